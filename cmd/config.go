@@ -71,31 +71,3 @@ func (a *app) validate() *cobra.Command {
 }
 
 var errNoServer = errors.New("the project has no server block; add one that names a database and lists its tables")
-
-func (a *app) lock() *cobra.Command {
-	var export string
-	command := &cobra.Command{
-		Use:     "lock",
-		Short:   "Read the selected objects from the database into <server>.lock.json",
-		Example: "  DB_PASS_FILE=/run/secrets/db mcpdb lock\n  mcpdb lock --from dictionary",
-		Args:    cobra.NoArgs,
-		RunE:    action(func(ctx context.Context, _ []string) error { return a.runLock(ctx, export) }),
-	}
-	command.Flags().StringVar(&export, "from", "", "read Oracle's dictionary from the CSV files in `DIR`, not from the database")
-	return command
-}
-
-func (a *app) runLock(ctx context.Context, export string) error {
-	project, err := a.load()
-	if err != nil {
-		return err
-	}
-	if len(project.Servers) == 0 {
-		return errNoServer
-	}
-	files, diags := compiler.LockFrom(ctx, project, export)
-	for _, file := range files {
-		fmt.Fprintln(a.stdout, "Wrote", file)
-	}
-	return a.report(project, diags)
-}

@@ -74,8 +74,20 @@ func Root(source fs.FS) *cobra.Command {
 	}
 	root.PersistentFlags().StringVarP(&dir, "directory", "C", ".", "run as if started in `DIR`")
 	cobra.EnableCommandSorting = false // they are in the order of use
-	root.AddCommand(a.demo(), a.format(), a.validate(), a.lock(), a.keygen(), a.build(), a.verify(), a.call(), a.token(), a.gateway(), a.oracleScripts())
+	addGroup(root, "Getting started", a.demo(), a.initProject(), a.catalog(), a.importConfigs(), a.oracleScripts())
+	addGroup(root, "Editing", a.format(), a.validate(), a.dev(), a.lock())
+	addGroup(root, "Reviewing and releasing", a.diff(), a.site(), a.grants(), a.check(), a.keygen(), a.build(), a.verify(), a.call())
+	addGroup(root, "Serving", a.token(), a.client(), a.gateway(), a.status(), a.audit())
+	root.AddCommand(a.version())
 	return root
+}
+
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+	for _, command := range commands {
+		command.GroupID = title
+	}
+	root.AddCommand(commands...)
 }
 
 // action marks a command's errors as failures. All others are cobra's, about usage.

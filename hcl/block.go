@@ -100,9 +100,6 @@ func (b *block) nested(kind string, labels ...string) []*block {
 func (b *block) refuseTheRest() {
 	_, diags := b.syntax.Body.Content(&b.schema)
 	for _, diag := range diags {
-		if planned := notSupportedYet(b.syntax.Type, b.sourceAt(*diag.Subject), *diag.Subject); planned != nil {
-			diag = planned
-		}
 		b.report(diag)
 	}
 }
