@@ -40,6 +40,7 @@ func (a *app) call() *cobra.Command {
 	}
 	command.Flags().StringVar(&dir, "release", defaultOut, "take the server from the release in `DIR`")
 	command.Flags().StringArrayVar(&contexts, "context", nil, "pin a context, as `NAME=VALUE`; may be repeated")
+	command.ValidArgsFunction = completeArgs(listServers, listTools)
 	return command
 }
 
