@@ -68,7 +68,10 @@ func (g *generator) value(v reflect.Value, named bool, depth int) {
 	}
 	switch v.Kind() {
 	case reflect.Pointer:
-		g.value(v.Elem(), false, depth)
+		if named {
+			g.WriteByte('&')
+		}
+		g.value(v.Elem(), named, depth)
 	case reflect.Struct:
 		g.structure(v, named, depth)
 	case reflect.Slice:

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -23,8 +24,8 @@ const (
 	defaultMaxRows  = 1000
 	defaultMaxBytes = 1 << 20
 	defaultTimeout  = 30 * time.Second
-	defaultPoolSize = 10
 	defaultPoolWait = 5 * time.Second
+	defaultPoolIdle = 5 * time.Minute
 )
 
 // resolver makes the plan of one server.
@@ -59,6 +60,7 @@ func resolve(selected *selection, catalog *db.Catalog, src source.Source) (*plan
 	server := r.plan.Server
 	slices.SortFunc(server.Tools, func(a, b *tool.Tool) int { return strings.Compare(a.Name, b.Name) })
 	if !r.diags.HasErrors() {
+		r.checkAuditArgs()
 		r.warnAboutClients()
 	}
 	digest := sha256.New()
@@ -76,7 +78,12 @@ func settings(config *hcl.Server, src source.Source) *tool.Server {
 		Name:         config.Name.Value,
 		Instructions: config.Instructions,
 		Database:     src,
-		Pool:         tool.Pool{MaxSize: cmp.Or(pool.MaxSize, defaultPoolSize), MaxWait: millis(pool.MaxWait, defaultPoolWait)},
+		Pool: tool.Pool{
+			MaxSize:     cmp.Or(pool.MaxSize, hcl.DefaultPoolSize),
+			MaxWait:     millis(pool.MaxWait, defaultPoolWait),
+			MinIdle:     pool.MinIdle,
+			IdleTimeout: millis(pool.IdleTimeout, defaultPoolIdle),
+		},
 		Limits: tool.Limits{
 			MaxRows:         cmp.Or(limits.MaxRows, defaultMaxRows),
 			MaxResultBytes:  cmp.Or(limits.MaxResultBytes, defaultMaxBytes),
@@ -84,10 +91,38 @@ func settings(config *hcl.Server, src source.Source) *tool.Server {
 			Timeout:         millis(limits.Timeout, defaultTimeout),
 			Rate:            limits.Rate,
 		},
+		AuditArgs: values(config.AuditArgs),
+		Parts: tool.Parts{
+			Token:   config.Parts.Token,
+			OAuth:   (*tool.OAuth)(config.Parts.OAuth),
+			TLS:     (*tool.TLS)(config.Parts.TLS),
+			Metrics: (*tool.Metrics)(config.Parts.Metrics),
+		},
 		Contexts:    values(config.Contexts),
 		Structured:  config.StructuredOutput,
 		QuoteWide:   config.WideNumbers,
 		TerseErrors: len(config.Contexts) > 0 || slices.ContainsFunc(config.Tables, func(t *hcl.Table) bool { return t.Hide != nil || t.Columns != nil }),
+	}
+}
+
+// checkAuditArgs refuses a name whose value would never be recorded.
+func (r *resolver) checkAuditArgs() {
+	known := map[string]bool{}
+	for _, t := range r.plan.Server.Tools {
+		for _, param := range t.Params {
+			known[param.Name] = true
+			if param.Name == tool.RowParam {
+				for _, field := range param.Type.Fields {
+					known[field.Name] = true
+				}
+			}
+		}
+	}
+	for _, name := range r.server.AuditArgs {
+		if !known[name.Value] {
+			r.errorf(name.Range, "Unknown argument", "No tool of this server has an argument %q, or such a field in its row.%s",
+				name.Value, hcl.Suggest(name.Value, slices.Sorted(maps.Keys(known))))
+		}
 	}
 }
 

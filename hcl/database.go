@@ -21,6 +21,9 @@ const (
 	urlExamples = `Write "oracle://user@host/service", "postgres://user@host:5432/database" or "sqlite:path/to/file.db".`
 )
 
+// DefaultPoolSize is the max_size of a pool that sets none.
+const DefaultPoolSize = 10
+
 // databaseReferences returns the object that "database" stands for.
 func databaseReferences(root *block) cty.Value {
 	references := map[string]cty.Value{}
@@ -46,9 +49,16 @@ func decodeDatabase(b *block) *Database {
 }
 
 func decodePool(b *block) Pool {
+	maxSize := one(b.optional("max_size"), between(1, maxPoolSize))
+	minIdle := one(b.optional("min_idle"), between(0, maxPoolSize))
+	if most := valueOr(maxSize, DefaultPoolSize); valueOf(minIdle) > most && (maxSize != nil || !b.written("max_size")) {
+		b.errorf(minIdle.Range, "Invalid min_idle", "The pool holds at most %d connections. Lower this, or raise max_size.", most)
+	}
 	return Pool{
-		MaxSize: valueOf(one(b.optional("max_size"), between(1, maxPoolSize))),
-		MaxWait: valueOf(one(b.optional("max_wait"), asDuration)),
+		MaxSize:     valueOf(maxSize),
+		MaxWait:     valueOf(one(b.optional("max_wait"), asDuration)),
+		MinIdle:     valueOf(minIdle),
+		IdleTimeout: valueOf(one(b.optional("idle_timeout"), asDuration)),
 	}
 }
 

@@ -58,8 +58,10 @@ type Database struct {
 
 // Pool bounds a server's connections. Zero means the default.
 type Pool struct {
-	MaxSize int
-	MaxWait time.Duration
+	MaxSize     int
+	MaxWait     time.Duration
+	MinIdle     int
+	IdleTimeout time.Duration
 }
 
 // Server lists what one binary exposes, each list in source order.
@@ -71,6 +73,8 @@ type Server struct {
 	StructuredOutput bool
 	WideNumbers      bool // wide_numbers = "string", or implied by StructuredOutput
 	Limits           Limits
+	AuditArgs        []Text // arguments, or fields of "row", whose values are recorded
+	Parts            Parts
 	Contexts         []Text // upper case
 	Tables           []*Table
 	Routines         []*Routine
@@ -86,6 +90,29 @@ type Limits struct {
 	Timeout         time.Duration
 	Rate            float64 // tool calls a second; zero for no limit
 }
+
+// Parts are what a server links for use without the gateway. Each is nil or false
+// without its block, and a setting that is empty is left to the environment.
+type Parts struct {
+	Token   bool
+	OAuth   *OAuthPart
+	TLS     *TLSPart
+	Metrics *MetricsPart
+}
+
+// OAuthPart says whose access tokens a server accepts.
+type OAuthPart struct {
+	Issuer   string
+	Resource string
+	JWKSURL  string
+	Scopes   []string
+}
+
+// TLSPart names a server's PEM files as written, since they are on the machine where it runs.
+type TLSPart struct{ CertFile, KeyFile string }
+
+// MetricsPart says where Prometheus finds a server.
+type MetricsPart struct{ Port int }
 
 // Operation is one kind of access to a table.
 type Operation string

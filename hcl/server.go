@@ -23,6 +23,8 @@ func decodeServer(b *block) *Server {
 		Instructions:     valueOf(one(b.optional("instructions"), asString)),
 		StructuredOutput: valueOf(one(b.optional("structured_output"), asBool)),
 		Limits:           decodeSingle(b, "limits", decodeLimits),
+		AuditArgs:        valueOf(list(b.optional("audit_args"), asNonBlank)),
+		Parts:            decodeParts(b),
 		Contexts:         declareContexts(b),
 	}
 

@@ -21,6 +21,9 @@ type Server struct {
 	Database     source.Source `json:"database"`
 	Pool         Pool          `json:"pool"`
 	Limits       Limits        `json:"limits"`
+	// AuditArgs names the arguments, and fields of [RowParam], whose values are recorded.
+	AuditArgs []string `json:"audit_args,omitempty"`
+	Parts     Parts    `json:"parts,omitzero"`
 	// Contexts names the values that every call must come with.
 	Contexts []string `json:"contexts,omitempty"`
 	// Structured adds outputSchema and structuredContent.
@@ -37,6 +40,40 @@ type Server struct {
 type Pool struct {
 	MaxSize int    `json:"max_size"`
 	MaxWait Millis `json:"max_wait_ms"`
+	// A connection is closed once it has been idle for IdleTimeout, if that is
+	// not zero, but MinIdle of them are kept open.
+	MinIdle     int    `json:"min_idle,omitzero"`
+	IdleTimeout Millis `json:"idle_timeout_ms,omitzero"`
+}
+
+// Parts are what a server links for use without the gateway, under which they
+// do nothing. Their settings are defaults for the environment's.
+type Parts struct {
+	// Token says that HTTP callers must show one shared secret.
+	Token   bool     `json:"token,omitzero"`
+	OAuth   *OAuth   `json:"oauth,omitzero"`
+	TLS     *TLS     `json:"tls,omitzero"`
+	Metrics *Metrics `json:"metrics,omitzero"`
+}
+
+// OAuth says whose access tokens HTTP callers must show.
+type OAuth struct {
+	Issuer   string `json:"issuer,omitzero"`
+	Resource string `json:"resource,omitzero"`
+	JWKSURL  string `json:"jwks_url,omitzero"`
+	// Scopes are all needed. The environment can only add to them.
+	Scopes []string `json:"scopes,omitempty"`
+}
+
+// TLS says that the server speaks HTTPS, and never plain HTTP.
+type TLS struct {
+	CertFile string `json:"cert_file,omitzero"`
+	KeyFile  string `json:"key_file,omitzero"`
+}
+
+// Metrics says that the server can serve Prometheus metrics.
+type Metrics struct {
+	Port int `json:"port,omitzero"`
 }
 
 // Limits caps each call.
