@@ -3,12 +3,12 @@ package audit
 import (
 	"bytes"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 )
@@ -31,14 +31,52 @@ func TestAppend(t *testing.T) {
 			"call",
 			Record{
 				Start: start, Account: "app", TokenID: "a1", Server: "shop", Release: "abc", Tool: "orders_list", Outcome: OK,
-				Duration: 2900 * time.Microsecond, Args: []string{"limit", "cursor"}, Context: []Pair{{"A", "1"}, {"B", "2"}}, Rows: 7,
+				Duration: 2900 * time.Microsecond, Arguments: []byte(`{"limit":1, "cursor":"secret"}`), Context: []Pair{{"A", "1"}, {"B", "2"}}, Rows: 7,
 			},
 			`"ts":1700000000123,"account":"app","token_id":"a1","server":"shop","release":"abc","tool":"orders_list",` +
 				`"outcome":"ok","ms":2,"args":["limit","cursor"],"context":{"A":"1","B":"2"},"rows":7}`,
 		},
 		{
+			"event",
+			Record{Start: start, Event: Reloaded, Outcome: Error, Detail: "bad signature"},
+			`"ts":1700000000123,"event":"reload","outcome":"error","detail":"bad signature"}`,
+		},
+		{
+			"signed in and traced",
+			Record{Start: start, Subject: "suzy", Remote: "192.0.2.1", Outcome: Forbidden, Status: 403, Reason: "no-grant", TraceID: "ab"},
+			`"ts":1700000000123,"subject":"suzy","remote":"192.0.2.1","outcome":"forbidden","ms":0,"args":[],"rows":0,` +
+				`"status":403,"reason":"no-grant","trace_id":"ab"}`,
+		},
+		{
+			"chosen values, however they were written",
+			Record{Start: start, AuditArgs: []string{"id", "ids"}, Arguments: []byte(
+				`{"\u0069d": 12345678901234567890, "card": "4111", "ids": [ "\u0041",` + "\n" + `2 ], "row": {"card": 1, "id": null}}`)},
+			`"ts":1700000000123,"ms":0,"args":["id","card","ids","row"],"values":{"id":12345678901234567890,"ids":["A",2],"row.id":null},"rows":0}`,
+		},
+		{
+			"no chosen value was given",
+			Record{Start: start, AuditArgs: []string{"id"}, Arguments: []byte(`{"other":{"id":1}}`)},
+			`"ts":1700000000123,"ms":0,"args":["other"],"rows":0}`,
+		},
+		{
+			"a chosen value too long to keep",
+			Record{Start: start, AuditArgs: []string{"id"}, Arguments: []byte(`{"id":"` + strings.Repeat("x", maxValue+1) + `"}`)},
+			`"ts":1700000000123,"ms":0,"args":["id"],"values":{"id":"` + strings.Repeat("x", maxValue) + `"},"rows":0,"truncated":true}`,
+		},
+		{
+			"arguments that are no object",
+			Record{Start: start, Arguments: []byte(`"secret" "too"`)},
+			`"ts":1700000000123,"ms":0,"args":[],"rows":0}`,
+		},
+		{
+			"every value, and a response cut between characters",
+			Record{Start: start, Arguments: []byte(`{"a":"x","b":[ 1 ]}`), Response: &Response{[]byte("abcé"), 4}},
+			`"ts":1700000000123,"ms":0,"args":{"a":"x","b":"[1]"},"rows":0,"response":"abc","responseBytes":5,` +
+				`"responseSha256":"ab2b4afd2eb587b106d4831e83d3f408a44dc34a4479fa991b8dd19cc63d7208","truncated":true}`,
+		},
+		{
 			"more than a caller may make it hold",
-			Record{Start: start, Tool: strings.Repeat("t", maxText+1), Outcome: UnknownTool, Args: slices.Repeat([]string{"a"}, maxArgs+1)},
+			Record{Start: start, Tool: strings.Repeat("t", maxText+1), Outcome: UnknownTool, Arguments: []byte("{" + strings.Repeat(`"a":1,`, maxArgs+1))},
 			`"ts":1700000000123,"tool":"` + strings.Repeat("t", maxText) + `","outcome":"unknown-tool","ms":0,` +
 				`"args":["a"` + strings.Repeat(`,"a"`, maxArgs-1) + `],"rows":0}`,
 		},
@@ -64,7 +102,7 @@ func TestEachLineHasItsOwnID(t *testing.T) {
 func TestAnyTextStaysInsideOneLine(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := string(rapid.SliceOf(rapid.Byte()).Draw(t, "text"))
-		r := Record{Tool: text, Args: []string{text}, Context: []Pair{{"NAME", text}}}
+		r := Record{Tool: text, Arguments: append(appendQuoted([]byte("{"), text), ":1}"...), Context: []Pair{{"NAME", text}}}
 		line := r.Append(nil)
 		type fields struct {
 			Tool    string            `json:"tool"`
@@ -80,4 +118,27 @@ func TestAnyTextStaysInsideOneLine(t *testing.T) {
 			t.Errorf("fields (-want +got):\n%s", diff)
 		}
 	})
+}
+
+func TestAnyArgumentsStayInsideOneLine(t *testing.T) {
+	pieces := rapid.SampledFrom([]string{"{", "}", "[", "]", ",", `"id":`, `"row":`, `{"id":`, "1", "\"\xff\"", `"\ud800"`, "\n", `"`})
+	rapid.Check(t, func(t *rapid.T) {
+		r := Record{Arguments: []byte(`{"id":` + strings.Join(rapid.SliceOf(pieces).Draw(t, "pieces"), "")), AuditArgs: []string{"id"}}
+		if rapid.Bool().Draw(t, "every value") {
+			r.Response = &Response{r.Arguments, 5}
+		}
+		line := jsontext.Value(r.Append(nil))
+		if !line.IsValid(jsontext.AllowDuplicateNames(true)) || bytes.IndexByte(line, '\n') != len(line)-1 {
+			t.Fatalf("%q is not one line of JSON", line)
+		}
+	})
+}
+
+func BenchmarkAppend(b *testing.B) {
+	r := Record{Account: "app", Server: "shop", Tool: "orders_get", Outcome: OK, Arguments: []byte(`{"id":7}`), AuditArgs: []string{"id"}}
+	var line []byte
+	b.ReportAllocs()
+	for b.Loop() {
+		line = r.Append(line[:0])
+	}
 }

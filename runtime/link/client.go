@@ -90,6 +90,29 @@ func (c *Client) Do(ctx context.Context, req *Request, use func(*Reply)) error {
 	return nil
 }
 
+// Stats asks for the figures of the server's pool. That waits for no call and no
+// database, so a server that does not answer has hung. Unlike [Client.Do], it
+// returns as soon as ctx ends.
+func (c *Client) Stats(ctx context.Context) (stats PoolStats, err error) {
+	answer := make(chan *frame, 1)
+	call, ok := c.register(answer)
+	if !ok {
+		return stats, ErrClosed
+	}
+	go c.writer.send(&frame{kind: frameStats, call: call}) // a hung server may not be reading
+	select {
+	case <-ctx.Done():
+		return stats, ctx.Err()
+	case in := <-answer:
+		if in == nil {
+			return stats, ErrLost
+		}
+		defer frames.Put(in)
+		err = stats.parse(in)
+		return stats, err
+	}
+}
+
 func (c *Client) register(answer chan *frame) (call uint64, ok bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -105,7 +128,7 @@ func (c *Client) register(answer chan *frame) (call uint64, ok bool) {
 func (c *Client) dispatch(reader *bufio.Reader) {
 	for {
 		in := frames.Get().(*frame)
-		if readFrame(reader, in) != nil || in.kind != frameReply {
+		if readFrame(reader, in) != nil || in.kind != frameReply && in.kind != frameStats {
 			break
 		}
 		c.mu.Lock()

@@ -10,6 +10,9 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"time"
+
+	"mcpdb/runtime/audit"
 )
 
 // A frame is a prefix, a head of counted strings, and a body:
@@ -28,6 +31,7 @@ const (
 	frameRequest                      // from the gateway
 	frameCancel                       // from the gateway; the reply still comes
 	frameReply                        // from the server
+	frameStats                        // from the gateway, and from the server in answer
 )
 
 var errMalformed = errors.New("malformed frame")
@@ -117,8 +121,8 @@ func appendHead(dst []byte, f *frame) []byte {
 }
 
 func (r *Request) appendHead(dst []byte) []byte {
-	grant := &r.Caller.Grant
-	dst = appendStrings(dst, r.Method, r.Query, r.Caller.Account, r.Caller.TokenID, r.Caller.Release)
+	c, grant := &r.Caller, &r.Caller.Grant
+	dst = appendStrings(dst, r.Method, r.Query, c.Account, c.TokenID, c.Subject, c.Remote, c.Release, c.TraceID)
 	dst = appendFields(dst, r.Header)
 	dst = appendStrings(appendCount(dst, len(grant.Tools)), grant.Tools...)
 	dst = appendStrings(appendCount(dst, len(grant.ContextFromURL)), grant.ContextFromURL...)
@@ -130,9 +134,10 @@ func (r *Request) appendHead(dst []byte) []byte {
 }
 
 func (r *Request) parse(f *frame) error {
-	head, grant := headReader{rest: string(f.head)}, &r.Caller.Grant
+	head, c, grant := headReader{rest: string(f.head)}, &r.Caller, &r.Caller.Grant
 	r.Method, r.Query = head.string(), head.string()
-	r.Caller.Account, r.Caller.TokenID, r.Caller.Release = head.string(), head.string(), head.string()
+	c.Account, c.TokenID, c.Subject = head.string(), head.string(), head.string()
+	c.Remote, c.Release, c.TraceID = head.string(), head.string(), head.string()
 	r.Header = head.fields(r.Header[:0])
 	grant.Tools = head.strings(grant.Tools[:0])
 	grant.ContextFromURL = head.strings(grant.ContextFromURL[:0])
@@ -143,19 +148,45 @@ func (r *Request) parse(f *frame) error {
 }
 
 func (r *Reply) appendHead(dst []byte) []byte {
-	return append(appendFields(appendCount(dst, r.Status), r.Header), r.Audit...)
+	c := &r.Call
+	dst = appendFields(appendCount(dst, r.Status), r.Header)
+	dst = appendStrings(dst, c.Tool, string(c.Outcome))
+	dst = appendNumbers(dst, int64(c.Duration), int64(c.RequestBytes), int64(c.ResponseBytes), int64(c.Rows), c.DatabaseStart, int64(c.DatabaseTime))
+	return append(dst, r.Audit...)
 }
 
 func (r *Reply) parse(f *frame) error {
 	head := headReader{rest: string(f.head)}
 	r.Status = head.count()
 	r.Header = head.fields(r.Header[:0])
+	r.Call = Call{
+		Tool: head.string(), Outcome: audit.Outcome(head.string()), Duration: time.Duration(head.number()),
+		RequestBytes: int(head.number()), ResponseBytes: int(head.number()), Rows: int(head.number()),
+		DatabaseStart: head.number(), DatabaseTime: time.Duration(head.number()),
+	}
 	r.Audit = f.head[len(f.head)-len(head.rest):]
 	r.Body = f.body
 	if head.err == nil && (r.Status < 200 || r.Status > 599) {
 		return fmt.Errorf("%w: status %d", errMalformed, r.Status)
 	}
 	return head.err
+}
+
+func (s *PoolStats) appendHead(dst []byte) []byte {
+	return appendNumbers(dst, s.Active, s.Idle, s.Max, s.Borrowed, s.Created, s.Destroyed, s.CreateFailed)
+}
+
+func (s *PoolStats) parse(f *frame) error {
+	head := headReader{rest: string(f.head)}
+	*s = PoolStats{head.number(), head.number(), head.number(), head.number(), head.number(), head.number(), head.number()}
+	return head.err
+}
+
+func appendNumbers(dst []byte, numbers ...int64) []byte {
+	for _, n := range numbers {
+		dst = binary.BigEndian.AppendUint64(dst, uint64(n))
+	}
+	return dst
 }
 
 func appendCount(dst []byte, n int) []byte { return binary.BigEndian.AppendUint32(dst, uint32(n)) }
@@ -194,6 +225,13 @@ func (h *headReader) take(n int) string {
 func (h *headReader) count() int {
 	if bytes := h.take(4); h.err == nil {
 		return int(binary.BigEndian.Uint32([]byte(bytes)))
+	}
+	return 0
+}
+
+func (h *headReader) number() int64 {
+	if bytes := h.take(8); h.err == nil {
+		return int64(binary.BigEndian.Uint64([]byte(bytes)))
 	}
 	return 0
 }

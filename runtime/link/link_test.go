@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
@@ -23,7 +24,7 @@ func connect(t *testing.T, handle Handler) (client *Client, hangUp func() error)
 	t.Helper()
 	ours, theirs := net.Pipe()
 	served := make(chan error, 1)
-	go func() { served <- Serve(theirs, handle) }()
+	go func() { served <- Serve(theirs, handle, func() PoolStats { return PoolStats{1, 2, 3, 4, 5, 6, 7} }) }()
 	client, err := NewClient(ours)
 	if err != nil {
 		t.Fatal(err)
@@ -53,7 +54,7 @@ func TestRoundTrip(t *testing.T) {
 		var requestDiff, replyDiff string
 		script <- func(_ context.Context, got *Request, out *Reply) {
 			requestDiff = cmp.Diff(&request, got, options)
-			out.Status, out.Header = reply.Status, append(out.Header, reply.Header...)
+			out.Status, out.Call, out.Header = reply.Status, reply.Call, append(out.Header, reply.Header...)
 			out.Audit, out.Body = append(out.Audit, reply.Audit...), append(out.Body, reply.Body...)
 		}
 		err := client.Do(t.Context(), &request, func(got *Reply) { replyDiff = cmp.Diff(&reply, got, options) })
@@ -66,18 +67,19 @@ func TestRoundTrip(t *testing.T) {
 // Released binaries speak these bytes. If this test fails, raise [Version].
 func TestFramesStayAsReleased(t *testing.T) {
 	request := Request{Method: "M", Query: "q", Header: Header{{"h", "v"}}, Caller: Caller{
-		Account: "a", TokenID: "t", Release: "r",
+		Account: "a", TokenID: "t", Subject: "s", Remote: "i", Release: "r", TraceID: "x",
 		Grant: Grant{Tools: []string{"*"}, ReadOnly: true, Context: []Field{{"C", "c"}}, ContextFromURL: []string{"U"}},
 	}}
-	reply := Reply{Status: 200, Header: Header{{"h", "v"}}, Audit: []byte("\n")}
+	reply := Reply{Status: 200, Header: Header{{"h", "v"}}, Audit: []byte("\n"), Call: Call{"t", "o", 1, 2, 3, 4, 5, 6}}
 	got := appendHead(nil, &frame{kind: frameRequest, call: 7, head: request.appendHead(nil), body: make([]byte, 2)})
 	got = appendHead(got, &frame{kind: frameReply, call: 7, head: reply.appendHead(nil)})
 	want := strings.Join(strings.Fields(`
-		02 0000000000000007 0000004b 00000002
-		000000014d 0000000171 0000000161 0000000174 0000000172
+		02 0000000000000007 0000005a 00000002
+		000000014d 0000000171 0000000161 0000000174 0000000173 0000000169 0000000172 0000000178
 		00000001 0000000168 0000000176  00000001 000000012a  00000001 0000000155  00000001 0000000143 0000000163  00000001
-		04 0000000000000007 00000013 00000000
-		000000c8 00000001 0000000168 0000000176 0a`), "")
+		04 0000000000000007 0000004d 00000000
+		000000c8 00000001 0000000168 0000000176  0000000174 000000016f
+		0000000000000001 0000000000000002 0000000000000003 0000000000000004 0000000000000005 0000000000000006 0a`), "")
 	if diff := cmp.Diff(want, hex.EncodeToString(got)); diff != "" {
 		t.Errorf("frames (-want +got):\n%s", diff)
 	}
@@ -154,6 +156,39 @@ func TestHangUpEndsBothSides(t *testing.T) {
 	<-client.Done()
 	if err := client.Do(t.Context(), &Request{}, nil); !errors.Is(err, ErrClosed) {
 		t.Errorf("a later call got %v", err)
+	}
+}
+
+func TestStatsPassRunningCalls(t *testing.T) {
+	running := make(chan struct{})
+	client, hangUp := connect(t, func(ctx context.Context, _ *Request, _ *Reply) {
+		close(running)
+		<-ctx.Done()
+	})
+	go client.Do(t.Context(), &Request{}, nil) //nolint:errcheck // it is cut off
+	<-running
+	if got, err := client.Stats(t.Context()); err != nil || got != (PoolStats{1, 2, 3, 4, 5, 6, 7}) {
+		t.Errorf("got %v, error %v", got, err)
+	}
+	_ = hangUp()
+	<-client.Done()
+	if _, err := client.Stats(t.Context()); !errors.Is(err, ErrClosed) {
+		t.Errorf("after the hang-up, got %v", err)
+	}
+}
+
+func TestStatsGiveUpOnHungServer(t *testing.T) {
+	ours, theirs := net.Pipe()
+	defer theirs.Close()
+	go theirs.Write(appendHead(nil, &frame{kind: frameReady})) //nolint:errcheck // NewClient would fail
+	client, err := NewClient(ours)
+	if err != nil {
+		t.Fatal(err)
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
+	defer cancel()
+	if _, err := client.Stats(ctx); !errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -13,6 +13,9 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
+
+	"mcpdb/runtime/audit"
 )
 
 // Version is the revision of the frames. A release's manifest records it.
@@ -38,7 +41,10 @@ type Request struct {
 type Caller struct {
 	Account string
 	TokenID string
-	Release string // the manifest's digest, for the audit record
+	Subject string // of a JWT
+	Remote  string // the client's address
+	Release string // the manifest's digest
+	TraceID string // in hex, if the request is part of a trace
 	Grant   Grant
 }
 
@@ -62,8 +68,32 @@ func (g *Grant) Allows(name string, writes bool) bool {
 type Reply struct {
 	Status int
 	Header Header
-	Audit  []byte // a line for each call that the request made
+	Audit  []byte // the line of the call, if the request made one
+	Call   Call
 	Body   []byte
+}
+
+// Call is what metrics and traces need to know of a call.
+type Call struct {
+	// Tool is one that the server has, or empty. It is never a caller's text.
+	Tool string
+	// Outcome is empty if the request left no audit record.
+	Outcome  audit.Outcome
+	Duration time.Duration
+	// RequestBytes and ResponseBytes are the sizes of the arguments and of the result.
+	RequestBytes, ResponseBytes int
+	Rows                        int
+	// DatabaseStart is in Unix nanoseconds. It is zero if the call did not reach the
+	// database, and may be so too if the caller has no TraceID.
+	DatabaseStart int64
+	DatabaseTime  time.Duration
+}
+
+// PoolStats describes a server's database connections.
+type PoolStats struct {
+	Active, Idle, Max int64
+	// The rest are totals since the server started.
+	Borrowed, Created, Destroyed, CreateFailed int64
 }
 
 // Field is a name and a value.

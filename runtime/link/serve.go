@@ -19,11 +19,13 @@ type Handler func(ctx context.Context, req *Request, reply *Reply)
 const idleWorkers = 64
 
 // Serve answers requests on conn until the gateway closes it. It then cancels
-// the calls that are still running, and waits for them.
-func Serve(conn net.Conn, handle Handler) error {
+// the calls that are still running, and waits for them. It answers
+// [Client.Stats] from stats, or with zeros if there is none.
+func Serve(conn net.Conn, handle Handler, stats ...func() PoolStats) error {
 	s := &session{
 		writer:  frameWriter{conn: conn},
 		handle:  handle,
+		stats:   append(stats, func() PoolStats { return PoolStats{} })[0],
 		running: map[uint64]context.CancelFunc{},
 		idle:    make(chan *job),
 		spare:   make(chan struct{}, idleWorkers),
@@ -47,6 +49,7 @@ func Serve(conn net.Conn, handle Handler) error {
 type session struct {
 	writer  frameWriter
 	handle  Handler
+	stats   func() PoolStats
 	idle    chan *job     // received from by workers between calls
 	spare   chan struct{} // one token for each such worker
 	workers sync.WaitGroup
@@ -75,6 +78,11 @@ func (s *session) read(reader *bufio.Reader) error {
 		case frameCancel:
 			s.end(j.in.call)
 			jobs.Put(j)
+		case frameStats:
+			s.workers.Go(func() {
+				stats := s.stats()
+				s.writer.send(&frame{kind: frameStats, call: j.in.call, head: stats.appendHead(nil)})
+			})
 		case frameRequest:
 			if err := j.request.parse(&j.in); err != nil {
 				return err
