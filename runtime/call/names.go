@@ -1,29 +1,20 @@
 package call
 
 import (
-	"bytes"
 	"fmt"
 	"iter"
-	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"mcpdb/runtime/value"
 )
-
-type scanner struct {
-	jsontext.Decoder
-	input bytes.Buffer
-}
-
-var scanners = sync.Pool{New: func() any { return new(scanner) }}
 
 // Arguments yields the name and size of each member of a JSON object, as far as
 // it is well-formed. It describes even a call whose arguments were refused.
 func Arguments(arguments []byte) iter.Seq2[string, int] {
 	return func(yield func(string, int) bool) {
-		s := scanners.Get().(*scanner)
-		defer scanners.Put(s)
-		s.input = *bytes.NewBuffer(arguments)
-		s.Reset(&s.input, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+		s := value.NewReader(arguments, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+		defer s.Release()
 		if first, err := s.ReadToken(); err != nil || first.Kind() != '{' {
 			return
 		}

@@ -8,13 +8,13 @@ import (
 	"net"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"strconv"
 	"syscall"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"mcpdb/runtime/engine"
+	"mcpdb/runtime/gc"
 	"mcpdb/runtime/link"
 	"mcpdb/runtime/tool"
 )
@@ -60,9 +60,7 @@ func run(definition *tool.Server, open engine.Open, args []string) (code int, er
 		return exitMisconfigured, err
 	}
 	defer s.Close()
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(400) // the live heap is tiny, so the default collects all the time
-	}
+	gc.Relax()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	return exitFailure, serve(ctx, s)

@@ -10,10 +10,10 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"mcpdb/runtime/link"
+	"mcpdb/runtime/value"
 )
 
 // This file recognises the requests that may take the short path. It need not
@@ -90,19 +90,11 @@ func readHeader(fields link.Header) (h header, ok bool) {
 }
 
 // reader walks a JSON text. The decoder refuses repeated names and invalid UTF-8.
-type reader struct {
-	jsontext.Decoder
-	input bytes.Buffer
-	body  []byte
-}
-
-var readers = sync.Pool{New: func() any { return new(reader) }}
+type reader struct{ *value.Reader }
 
 func (m *message) read(body []byte) bool {
-	r := readers.Get().(*reader)
-	defer readers.Put(r)
-	r.body, r.input = body, *bytes.NewBuffer(body)
-	r.Reset(&r.input)
+	r := reader{value.NewReader(body)}
+	defer r.Release()
 	var protocol []byte
 	ok := r.object(func(name []byte) bool {
 		switch string(name) {
@@ -121,7 +113,7 @@ func (m *message) read(body []byte) bool {
 	return ok && errors.Is(err, io.EOF) && string(protocol) == "2.0" && m.id != nil
 }
 
-func (m *message) readParams(r *reader) bool {
+func (m *message) readParams(r reader) bool {
 	return r.object(func(name []byte) bool {
 		switch string(name) {
 		case "name":
@@ -135,7 +127,7 @@ func (m *message) readParams(r *reader) bool {
 	})
 }
 
-func (m *message) readMeta(r *reader) bool {
+func (m *message) readMeta(r reader) bool {
 	return r.object(func(name []byte) bool {
 		switch string(name) {
 		case mcp.MetaKeyProtocolVersion:
@@ -156,7 +148,8 @@ func tooDeep(text []byte) bool {
 	if len(text) < 2*safeDepth {
 		return false
 	}
-	d := jsontext.NewDecoder(bytes.NewBuffer(text))
+	d := value.NewReader(text)
+	defer d.Release()
 	for d.StackDepth() < safeDepth {
 		if _, err := d.ReadToken(); err != nil {
 			return false
@@ -166,7 +159,7 @@ func tooDeep(text []byte) bool {
 }
 
 // object calls member for each name. It must read the value or report false.
-func (r *reader) object(member func(name []byte) bool) bool {
+func (r reader) object(member func(name []byte) bool) bool {
 	if first, err := r.ReadToken(); err != nil || first.Kind() != '{' {
 		return false
 	}
@@ -180,18 +173,14 @@ func (r *reader) object(member func(name []byte) bool) bool {
 	return err == nil
 }
 
-func (r *reader) value(into *[]byte) bool {
-	raw, err := r.ReadValue()
-	if err != nil {
-		return false
-	}
-	end := int(r.InputOffset())
-	*into = r.body[end-len(raw) : end]
-	return true
+func (r reader) value(into *[]byte) bool {
+	raw, err := r.Slice()
+	*into = raw
+	return err == nil
 }
 
 // text reads a string that has no escapes.
-func (r *reader) text(into *[]byte) bool {
+func (r reader) text(into *[]byte) bool {
 	var raw []byte
 	if !r.value(&raw) || raw[0] != '"' || bytes.IndexByte(raw, '\\') >= 0 {
 		return false
@@ -201,7 +190,7 @@ func (r *reader) text(into *[]byte) bool {
 }
 
 // scalar reads a string, or a whole number that a double holds.
-func (r *reader) scalar(into *[]byte) bool {
+func (r reader) scalar(into *[]byte) bool {
 	const doubleDigits = 15
 	if !r.value(into) {
 		return false

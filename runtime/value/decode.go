@@ -1,13 +1,11 @@
 package value
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/agext/levenshtein"
 	"github.com/go-json-experiment/json/jsontext"
@@ -41,20 +39,10 @@ func under(step string, err error) error {
 // unfit is the error for a value that is not of type t.
 func (t *Type) unfit() error { return &Error{Problem: "must be " + t.Accepts()} }
 
-type decoder struct {
-	jsontext.Decoder
-	input bytes.Buffer
-	text  []byte // the last string, unquoted
-}
-
-var decoders = sync.Pool{New: func() any { return new(decoder) }}
-
 // Decode checks one JSON value against t. Its errors are of type [*Error].
 func (t *Type) Decode(data []byte) (Value, error) {
-	d := decoders.Get().(*decoder)
-	defer decoders.Put(d)
-	d.input = *bytes.NewBuffer(data)
-	d.Reset(&d.input)
+	d := NewReader(data)
+	defer d.Release()
 	v, err := d.value(t)
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		path := strings.Join(slices.Collect(syntax.JSONPointer.Tokens()), ".")
@@ -66,7 +54,7 @@ func (t *Type) Decode(data []byte) (Value, error) {
 	return v, err
 }
 
-func (d *decoder) value(t *Type) (Value, error) {
+func (d *Reader) value(t *Type) (Value, error) {
 	kind := d.PeekKind()
 	switch {
 	case kind == 'n':
@@ -108,7 +96,7 @@ func (d *decoder) value(t *Type) (Value, error) {
 	return Value{}, t.unfit()
 }
 
-func (d *decoder) record(t *Type) (Value, error) {
+func (d *Reader) record(t *Type) (Value, error) {
 	if _, err := d.ReadToken(); err != nil {
 		return Value{}, err
 	}
@@ -142,7 +130,7 @@ func (d *decoder) record(t *Type) (Value, error) {
 	return Value{Kind: Record, Items: items}, nil
 }
 
-func (d *decoder) entries(t *Type) (Value, error) {
+func (d *Reader) entries(t *Type) (Value, error) {
 	if _, err := d.ReadToken(); err != nil {
 		return Value{}, err
 	}
@@ -222,7 +210,7 @@ func clip(name string) string {
 	return strings.ToValidUTF8(name[:limit], "") + "..."
 }
 
-func (d *decoder) list(t *Type) (Value, error) {
+func (d *Reader) list(t *Type) (Value, error) {
 	v, _, err := d.dimension(t, 1)
 	if err == nil && t.Kind == Vector && (len(v.Items) == 0 || t.Length != 0 && len(v.Items) != t.Length) {
 		return Value{}, t.unfit()
@@ -234,7 +222,7 @@ func (d *decoder) list(t *Type) (Value, error) {
 }
 
 // dimension reads one level of a list and returns the sizes from there down.
-func (d *decoder) dimension(t *Type, depth int) (v Value, sizes []int, err error) {
+func (d *Reader) dimension(t *Type, depth int) (v Value, sizes []int, err error) {
 	if _, err := d.ReadToken(); err != nil {
 		return Value{}, nil, err
 	}
