@@ -8,16 +8,19 @@ import (
 	"time"
 )
 
-const maxContextBytes = 4000
+// MaxContextBytes is the length of the longest context value.
+const MaxContextBytes = 4000
 
 func decodeAccount(b *block) *Account {
 	b.rename(b.optional("name"))
-	return &Account{
+	a := &Account{
 		Name:   b.name(anyName),
 		Tokens: decodeNamed(b, "token", decodeToken),
-		Grants: distinct(b.loader, "grant", decodeEach(b, "grant", decodeGrant), exactly),
+		JWT:    decodeSingle(b, "jwt", decodeJWT),
 		source: b.syntax,
 	}
+	a.Grants = distinct(b.loader, "grant", decodeEach(b, "grant", a.decodeGrant), exactly)
+	return a
 }
 
 func decodeToken(b *block) *Token {
@@ -59,13 +62,22 @@ func (l *loader) checkTokensApart(accounts []*Account) {
 	distinct(l, "token", tokensOf(accounts), exactly)
 }
 
-func decodeGrant(b *block) *Grant {
+func (a *Account) decodeGrant(b *block) *Grant {
+	rate, burst := b.optional("rate"), b.optional("burst")
 	g := &Grant{
 		Server:   b.name(serverName),
 		Tools:    valueOf(nonEmptyList(b.required("tools"), following(toolPattern), `List at least one tool or pattern. ["*"] grants them all.`)),
 		ReadOnly: valueOf(one(b.optional("read_only"), asBool)),
+		Rate:     valueOf(one(rate, asRate)),
+		Burst:    valueOf(one(burst, between(1, 1e9))),
+	}
+	if burst != nil && rate == nil {
+		burst.errorf("Burst without a rate", "Add rate, in requests a second, or remove this line.")
 	}
 	sources, complete := g.decodeContextSources(b)
+	if g.ContextFromClaims != nil && (a.JWT == nil || len(a.Tokens) > 0) {
+		b.errorf(b.label.Range, "No claims to read", "Only a JWT has claims, so context_from_claims needs an account with a jwt block and no token blocks.")
+	}
 	if server := b.grantedServer(); server != nil {
 		b.checkContextsDeclared(server, sources)
 		if complete {
@@ -87,8 +99,8 @@ var asContextName = parsed(func(name string) (string, error) {
 })
 
 var asContextValue = parsed(func(value string) (string, error) {
-	if value == "" || len(value) > maxContextBytes {
-		return "", mistakef("A context value has from 1 to %d bytes.", maxContextBytes)
+	if value == "" || len(value) > MaxContextBytes {
+		return "", mistakef("A context value has from 1 to %d bytes.", MaxContextBytes)
 	}
 	return value, nil
 })
@@ -96,25 +108,28 @@ var asContextValue = parsed(func(value string) (string, error) {
 // decodeContextSources returns the contexts that the grant has a source for,
 // and false if a mistake may have hidden more.
 func (g *Grant) decodeContextSources(b *block) (sources []Text, complete bool) {
-	fixed, complete := b.optional("context").entries()
-	for _, e := range fixed {
-		name := one(e.keyArgument(), asContextName)
-		value := one(e.value, asContextValue)
-		if name == nil {
-			complete = false
-			continue
+	complete = true
+	decodeMap := func(name string, decode decoder[string]) (values map[string]Text) {
+		entries, whole := b.optional(name).entries()
+		complete = complete && whole
+		for _, e := range entries {
+			name, value := one(e.keyArgument(), asContextName), one(e.value, decode)
+			if name == nil {
+				complete = false
+				continue
+			}
+			put(&values, name.Value, orZero(value))
+			sources = append(sources, *name)
 		}
-		if g.Context == nil {
-			g.Context = map[string]Text{}
-		}
-		g.Context[name.Value] = orZero(value)
-		sources = append(sources, *name)
+		return values
 	}
+	g.Context = decodeMap("context", asContextValue)
+	g.ContextFromClaims = decodeMap("context_from_claims", asNonBlank)
 
 	arg := b.optional("context_from_url")
 	fromURL := list(arg, asContextName)
 	g.ContextFromURL = valueOf(fromURL)
-	if arg != nil && fromURL == nil || b.written("context_from_claims") {
+	if arg != nil && fromURL == nil {
 		complete = false
 	}
 	return distinct(b.loader, "source for a context", append(sources, g.ContextFromURL...), asWritten), complete
@@ -149,6 +164,10 @@ func (b *block) checkContextsSupplied(server *Server, sources []Text) {
 			b.errorf(b.label.Range, "Context without a source", `Server %q needs a value for %s. Fix it in the grant:
 
   context = { %[2]s = "..." }
+
+or take it from the caller's JWT:
+
+  context_from_claims = { %[2]s = "sub" }
 
 or let the caller choose any value:
 

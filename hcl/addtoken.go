@@ -47,7 +47,7 @@ func (p *Project) AddToken(account, id string, sha256 [32]byte, expires time.Tim
 // lockForEditing locks a file of its own, because an edit replaces the file
 // that it changes.
 func lockForEditing(dir string) (unlock func(), err error) {
-	dir = filepath.Join(dir, defaultStateDir)
+	dir = filepath.Join(dir, DefaultStateDir)
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
@@ -62,6 +62,8 @@ func (p *Project) blockForToken(account, id string) (*hclsyntax.Block, error) {
 		return nil, mistakef("There is no account %q.%s To create it, add this block:\n\n  account %[1]q {}", account, Suggest(account, accounts))
 	case p.Accounts[i].source.Body.Attributes["for_each"] != nil:
 		return nil, mistakef("Account %q comes from for_each at %s, and a token belongs to one account. Give it a block of its own.", account, place(p.Accounts[i].source.TypeRange))
+	case slices.ContainsFunc(p.Accounts[i].Grants, func(g *Grant) bool { return g.ContextFromClaims != nil }):
+		return nil, mistakef("Account %q takes contexts from claims, which only a JWT has. Give the token an account of its own.", account)
 	case slices.Contains(namesOf(tokensOf(p.Accounts)), id):
 		return nil, mistakef("There already is a token %q.", id)
 	}

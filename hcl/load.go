@@ -105,6 +105,7 @@ func (l *loader) decodeProject(root *block) {
 	p.Gateway = decodeSingle(root, "gateway", decodeGateway)
 	p.Accounts = distinct(l, "account", decodeEach(root, "account", decodeAccount), exactly)
 	l.checkTokensApart(p.Accounts)
+	l.checkIssuersApart(p.Accounts)
 	root.refuseTheRest()
 
 	sortByName(p.Databases)
