@@ -7,12 +7,15 @@ import (
 	"testing"
 
 	"mcpdb/runtime/engine"
+	"mcpdb/runtime/link"
 	"mcpdb/runtime/tool"
 	"mcpdb/runtime/value"
 )
 
 // documents is an engine whose every statement meets that many rows, each one document.
 type documents int
+
+func (documents) Stats() link.PoolStats { return link.PoolStats{} }
 
 func (documents) Placeholder() string { return ":b" }
 func (documents) Close()              {}

@@ -7,11 +7,12 @@ package engine
 import (
 	"context"
 
+	"mcpdb/runtime/link"
 	"mcpdb/runtime/tool"
 	"mcpdb/runtime/value"
 )
 
-// Open makes the engine for a server. It does not connect, so a server starts
+// Open makes the engine for a server. It does not wait to connect, so a server starts
 // while its database is down; an error means that the server is misconfigured.
 type Open func(*tool.Server) (Engine, error)
 
@@ -26,6 +27,8 @@ type Engine interface {
 	// of. A write is never sent twice; if its fate is unknown, the error is an
 	// [*UnknownOutcomeError]. When ctx ends, the work stops in the database.
 	Run(ctx context.Context, call *Call) error
+	// Stats describes the connections, without waiting for the database.
+	Stats() link.PoolStats
 	// Close waits for running calls and closes the connections.
 	Close()
 }

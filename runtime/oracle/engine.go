@@ -11,6 +11,7 @@ import (
 	"github.com/godror/godror"
 
 	"mcpdb/runtime/engine"
+	"mcpdb/runtime/link"
 	"mcpdb/runtime/tool"
 )
 
@@ -50,6 +51,8 @@ func (d Driver) Open(server *tool.Server) (engine.Engine, error) {
 }
 
 func (*executor) Placeholder() string { return inPrefix }
+
+func (e *executor) Stats() link.PoolStats { return e.pool.Stats() }
 
 func (e *executor) Close() {
 	e.pool.Close()

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"mcpdb/runtime/engine"
+	"mcpdb/runtime/link"
 	"mcpdb/runtime/tool"
 )
 
@@ -31,6 +32,8 @@ func Open(server *tool.Server) (engine.Engine, error) {
 }
 
 func (*executor) Placeholder() string { return "$" }
+
+func (e *executor) Stats() link.PoolStats { return e.pool.Stats() }
 
 func (e *executor) Close() { e.pool.Close() }
 

@@ -13,6 +13,7 @@ import (
 	lib "modernc.org/sqlite/lib"
 
 	"mcpdb/runtime/engine"
+	"mcpdb/runtime/link"
 	"mcpdb/runtime/tool"
 )
 
@@ -56,6 +57,8 @@ func Open(server *tool.Server) (engine.Engine, error) {
 }
 
 func (*executor) Placeholder() string { return "?" }
+
+func (e *executor) Stats() link.PoolStats { return e.pool.Stats() }
 
 func (e *executor) Close() { e.pool.Close() }
 

@@ -15,6 +15,7 @@ import (
 
 	"mcpdb/runtime/call"
 	"mcpdb/runtime/engine"
+	"mcpdb/runtime/link"
 	"mcpdb/runtime/oracle/wire"
 	"mcpdb/runtime/value"
 )
@@ -24,6 +25,8 @@ type interpreted struct {
 	types   map[string]*value.Type
 	routine func(arguments record) datum
 }
+
+func (interpreted) Stats() link.PoolStats { return link.PoolStats{} }
 
 func (interpreted) Placeholder() string { return ":b" }
 func (interpreted) Close()              {}
