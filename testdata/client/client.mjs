@@ -2,7 +2,10 @@
 //
 //   node client.mjs 1|2 URL|BINARY [TOOL JSON]...
 //
-// SDK 1 speaks the 2025 revisions, and SDK 2 is told to speak the newest. TOKEN is the bearer token.
+// SDK 1 speaks the 2025 revisions, and SDK 2 is told to speak the newest. TOKEN is the bearer token;
+// with LOGIN instead, the client finds the OAuth provider and signs in under that name.
+import { SignIn } from "./signin.mjs";
+
 const [major, target, ...calls] = process.argv.slice(2);
 
 const modules = {
@@ -11,15 +14,26 @@ const modules = {
 }[major];
 const sdk = Object.assign({}, ...(await Promise.all(modules.map((name) => import(`@modelcontextprotocol/${name}`)))));
 
-const transport = target.includes("://")
-  ? new sdk.StreamableHTTPClientTransport(new URL(target), {
-      requestInit: { headers: { Authorization: `Bearer ${process.env.TOKEN}` } },
-    })
-  : new sdk.StdioClientTransport({ command: target, env: process.env, stderr: "ignore" });
+const signIn = process.env.LOGIN && new SignIn(process.env.LOGIN);
+const credentials = signIn ? { authProvider: signIn } : { requestInit: { headers: { Authorization: `Bearer ${process.env.TOKEN}` } } };
+const newTransport = () =>
+  target.includes("://")
+    ? new sdk.StreamableHTTPClientTransport(new URL(target), credentials)
+    : new sdk.StdioClientTransport({ command: target, env: process.env, stderr: "ignore" });
 
 const options = major === "2" ? { versionNegotiation: { mode: { pin: "2026-07-28" } } } : {};
-const client = new sdk.Client({ name: "test", version: "1" }, options);
-await client.connect(transport);
+const newClient = () => new sdk.Client({ name: "test", version: "1" }, options);
+if (signIn) {
+  const refused = newTransport();
+  await newClient()
+    .connect(refused)
+    .catch((error) => {
+      if (!signIn.callback) throw error;
+    });
+  await refused.finishAuth(major === "2" ? signIn.callback : signIn.callback.get("code"));
+}
+const client = newClient();
+await client.connect(newTransport());
 
 const { tools } = await client.listTools();
 console.log(tools.map((tool) => tool.name).join(" "));
