@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"mcpdb/compiler"
+	"mcpdb/hcl"
 )
 
 func (a *app) lock() *cobra.Command {
@@ -22,13 +23,19 @@ func (a *app) lock() *cobra.Command {
 	return command
 }
 
-func (a *app) runLock(ctx context.Context, export string) error {
+// loadServers is load, for a command that has nothing to do without a server.
+func (a *app) loadServers() (*hcl.Project, error) {
 	project, err := a.load()
+	if err == nil && len(project.Servers) == 0 {
+		err = errNoServer
+	}
+	return project, err
+}
+
+func (a *app) runLock(ctx context.Context, export string) error {
+	project, err := a.loadServers()
 	if err != nil {
 		return err
-	}
-	if len(project.Servers) == 0 {
-		return errNoServer
 	}
 	files, diags := compiler.LockFrom(ctx, project, export)
 	for _, file := range files {

@@ -3,16 +3,20 @@ package cmd
 import (
 	"context"
 	"crypto/ecdsa"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"mcpdb/compiler"
+	"mcpdb/compiler/plan"
 	"mcpdb/compiler/release"
+	"mcpdb/hcl"
 	"mcpdb/site"
 )
 
@@ -37,17 +41,42 @@ func (a *app) keygen() *cobra.Command {
 	}
 }
 
+// buildOptions are the choices in a build. The zero value builds for this machine.
+type buildOptions struct {
+	compiler.BuildOptions
+	revision string
+}
+
+var (
+	targetForm   = regexp.MustCompile(`^([a-z0-9]+/[a-z0-9]+)?$`)
+	revisionForm = regexp.MustCompile(`^[!-~]{0,200}$`)
+)
+
 func (a *app) build() *cobra.Command {
 	var keyFile, out string
+	var options buildOptions
 	command := &cobra.Command{
-		Use:     "build",
-		Short:   "Compile and sign every server, and write the review site",
-		Example: "  mcpdb build --key release.key",
+		Use:   "build",
+		Short: "Compile and sign every server, and write the review site",
+		Long: "Build compiles each server from its config and lock file, with no database. The same project, key and tools\n" +
+			"give the same bytes anywhere. The earlier release stays whole until the new one is complete.",
+		Example: "  mcpdb build --key release.key\n  mcpdb build --key release.key --target linux/arm64 --revision 4f2a9c1",
 		Args:    cobra.NoArgs,
-		RunE:    action(func(ctx context.Context, _ []string) error { return a.runBuild(ctx, keyFile, out) }),
+		RunE: action(func(ctx context.Context, _ []string) error {
+			switch {
+			case !targetForm.MatchString(options.Target):
+				return usageError{fmt.Errorf("--target takes os/arch, such as linux/arm64, and %q is not that", options.Target)}
+			case !revisionForm.MatchString(options.revision):
+				return usageError{errors.New("--revision takes a commit or tag: up to 200 ASCII characters, with no space")}
+			}
+			return a.runBuildWith(ctx, keyFile, out, options)
+		}),
 	}
 	command.Flags().StringVar(&keyFile, "key", "", "sign with the key in `FILE`, not the one in $"+signingKeyEnv)
 	command.Flags().StringVar(&out, "out", defaultOut, "write the release to `DIR`")
+	command.Flags().StringVar(&options.Target, "target", "", "compile for `OS/ARCH`, not for this machine")
+	command.Flags().StringVar(&options.revision, "revision", "", "record `COMMIT` in the manifest, the signatures and the site")
+	completeFlag(command, "target", listWords("linux/amd64", "linux/arm64", "darwin/amd64", "darwin/arm64", "windows/amd64", "windows/arm64"))
 	return command
 }
 
@@ -72,45 +101,34 @@ func signingKey(file string) (*ecdsa.PrivateKey, error) {
 	return key, nil
 }
 
-func (a *app) runBuild(ctx context.Context, keyFile, out string) error {
-	// Mistakes in the project come first, since they can be mended without the key.
-	project, err := a.load()
+// loadPlans resolves the project in the working directory, and reports its mistakes.
+func (a *app) loadPlans() (*hcl.Project, []*plan.Plan, error) {
+	project, err := a.loadServers()
 	if err != nil {
-		return err
-	}
-	if len(project.Servers) == 0 {
-		return errNoServer
+		return nil, nil, err
 	}
 	plans, diags := compiler.Resolve(project)
-	if err := a.report(project, diags); err != nil {
+	return project, plans, a.report(project, diags)
+}
+
+func (a *app) runBuild(ctx context.Context, keyFile, out string) error {
+	return a.runBuildWith(ctx, keyFile, out, buildOptions{})
+}
+
+func (a *app) runBuildWith(ctx context.Context, keyFile, out string, options buildOptions) error {
+	// Mistakes in the project come first, since they can be mended without the key.
+	_, plans, err := a.loadPlans()
+	if err != nil {
 		return err
 	}
 	key, err := signingKey(keyFile)
 	if err != nil {
 		return err
 	}
-	staging, err := release.Stage(out)
-	if err != nil {
-		return err
-	}
-	defer staging.Discard()
-
 	a.progress("Compiling %s. The first build on a machine takes a minute or so.", count(len(plans), "server"))
-	manifest, err := compiler.Build(ctx, a.source, plans, staging.Dir)
-	if err != nil {
-		return err
-	}
-	pages, err := site.Render(plans)
-	if err == nil {
-		err = compiler.WriteFiles(filepath.Join(staging.Dir, release.SiteDir), pages)
-	}
-	if err == nil {
-		_, err = release.Seal(staging.Dir, manifest, key)
-	}
-	if err := errors.Join(err, ctx.Err()); err != nil {
-		return err
-	}
-	if err := staging.Commit(); err != nil {
+	done := a.working("Compiling")
+	manifest, err := a.buildRelease(ctx, plans, key, out, options)
+	if done(); err != nil {
 		return err
 	}
 	for _, server := range manifest.Servers {
@@ -120,52 +138,55 @@ func (a *app) runBuild(ctx context.Context, keyFile, out string) error {
 	return err
 }
 
-func (a *app) verify() *cobra.Command {
-	var trust []string
-	var asJSON bool
-	command := &cobra.Command{
-		Use:     "verify DIR",
-		Short:   "Check a release's signatures and the digest of every file",
-		Example: "  mcpdb verify dist --trust release.pub",
-		Args:    cobra.ExactArgs(1),
-		RunE:    action(func(_ context.Context, args []string) error { return a.runVerify(args[0], trust, asJSON) }),
+// buildRelease puts a signed release in the place of out, in one step. It prints nothing.
+func (a *app) buildRelease(ctx context.Context, plans []*plan.Plan, key *ecdsa.PrivateKey, out string, options buildOptions) (*release.Manifest, error) {
+	staging, err := release.Stage(out)
+	if err != nil {
+		return nil, err
 	}
-	command.Flags().StringArrayVar(&trust, "trust", nil, "accept releases signed by the public key in `FILE`; may be repeated")
-	command.Flags().BoolVar(&asJSON, "json", false, "print the report as JSON")
-	cobra.CheckErr(command.MarkFlagRequired("trust"))
-	return command
+	defer staging.Discard()
+	manifest, err := a.assemble(ctx, plans, &key.PublicKey, staging.Dir, options)
+	if err != nil {
+		return nil, err
+	}
+	sealed, err := release.Seal(staging.Dir, manifest, key)
+	if err := errors.Join(err, ctx.Err()); err != nil {
+		return nil, err
+	}
+	return &sealed.Manifest, staging.Commit()
 }
 
-func (a *app) runVerify(dir string, trust []string, asJSON bool) error {
-	var verified *release.Release
-	keys, err := release.ReadPublicKeys(trust)
-	if err == nil {
-		verified, err = release.Verify(dir, keys)
+// assemble writes all of a release that needs no private key: binaries, plans, source and site.
+func (a *app) assemble(ctx context.Context, plans []*plan.Plan, signer *ecdsa.PublicKey, dir string, options buildOptions) (release.Manifest, error) {
+	manifest, err := compiler.Build(ctx, a.source, plans, dir, options.BuildOptions)
+	if err != nil {
+		return manifest, err
 	}
-	var report struct {
-		Verified bool     `json:"verified"`
-		Error    string   `json:"error,omitzero"`
-		Digest   string   `json:"digest,omitzero"`
-		Servers  []string `json:"servers,omitempty"`
+	manifest.Build.Mcpdb, manifest.Build.Revision = currentVersion().Version, options.revision
+	provenance, err := provenanceOf(manifest, signer, dir)
+	if err != nil {
+		return manifest, err
 	}
-	if report.Verified = err == nil; err != nil {
-		report.Error = err.Error()
-	} else {
-		report.Digest = verified.Digest
-		report.Servers = serverNames(verified)
+	pages, err := site.Review{Plans: plans, Provenance: provenance}.Render()
+	if err != nil {
+		return manifest, err
 	}
-	if asJSON {
-		return errors.Join(err, printJSON(a.stdout, report))
-	}
-	if err == nil {
-		_, err = fmt.Fprintf(a.stdout, "Verified %s: %s, %s, manifest sha256:%s\n", dir, strings.Join(report.Servers, ", "), count(len(verified.Manifest.Files), "file"), report.Digest)
-	}
-	return err
+	return manifest, compiler.WriteFiles(filepath.Join(dir, release.SiteDir), pages)
 }
 
-func serverNames(r *release.Release) (names []string) {
-	for _, server := range r.Manifest.Servers {
-		names = append(names, server.Name)
+func provenanceOf(manifest release.Manifest, signer *ecdsa.PublicKey, dir string) (*site.Provenance, error) {
+	fingerprint, err := release.Fingerprint(signer)
+	if err != nil {
+		return nil, err
 	}
-	return names
+	b := manifest.Build
+	provenance := &site.Provenance{Go: b.Go, CC: b.CC, Target: b.Target, Runtime: b.Runtime, Revision: b.Revision, Key: hex.EncodeToString(fingerprint)}
+	for _, server := range manifest.Servers {
+		binary, err := release.Describe(dir, server.Binary)
+		if err != nil {
+			return nil, err
+		}
+		provenance.Binaries = append(provenance.Binaries, site.Binary{Server: server.Name, Path: binary.Path, SHA256: binary.SHA256})
+	}
+	return provenance, nil
 }

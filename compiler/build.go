@@ -3,6 +3,7 @@ package compiler
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -18,36 +19,77 @@ import (
 	"mcpdb/runtime/link"
 )
 
+// BuildOptions are the choices in a build. The zero value builds for this machine.
+type BuildOptions struct {
+	Target string // os/arch
+	// Reproduce is an earlier build, to be made again with an empty cache. It is an
+	// error if the tools at hand are not those that made it.
+	Reproduce *release.Build
+}
+
 // Build writes each plan's binary, source and JSON under dir, and returns the
 // manifest to seal them with. runtime holds go.mod, go.sum and runtime/.
-func Build(ctx context.Context, runtime fs.FS, plans []*plan.Plan, dir string) (release.Manifest, error) {
-	module, err := os.MkdirTemp("", "mcpdb-build-")
+func Build(ctx context.Context, runtime fs.FS, plans []*plan.Plan, dir string, options BuildOptions) (release.Manifest, error) {
+	scratch, err := release.NewScratch(os.TempDir(), "mcpdb-build-")
 	if err != nil {
 		return release.Manifest{}, err
 	}
-	defer os.RemoveAll(module) //nolint:errcheck // it is in the temporary folder
+	defer scratch.Remove() //nolint:errcheck // what stays, the next build removes
+	module := filepath.Join(scratch.Dir, "module")
 	digest, err := extract(runtime, module)
 	if err != nil {
 		return release.Manifest{}, fmt.Errorf("unpack the runtime: %w", err)
 	}
-	compiler, err := findToolchain(ctx, module)
+	var cache string
+	if options.Reproduce != nil {
+		cache = filepath.Join(scratch.Dir, "cache")
+	}
+	static, err := findToolchain(ctx, module, options.Target, cache)
 	if err != nil {
 		return release.Manifest{}, err
 	}
+	manifest := release.Manifest{Build: release.Build{Runtime: digest, Go: static.version, Target: static.target, Link: link.Version}}
+
+	// Oracle's driver needs cgo. The other servers stay static, whatever is built beside them.
+	var pure, oracle []string
 	for _, p := range plans {
 		if err := writeSource(p, module, dir); err != nil {
 			return release.Manifest{}, err
 		}
+		if folder := "./servers/" + packageName(p); p.Engine == "oracle" {
+			oracle = append(oracle, folder)
+		} else {
+			pure = append(pure, folder)
+		}
 	}
+	var cgo *toolchain
+	if oracle != nil {
+		if cgo, err = static.withCgo(ctx); err != nil {
+			return release.Manifest{}, err
+		}
+		manifest.Build.CC = cgo.cc
+	}
+	if options.Reproduce != nil {
+		if err := sameTools(*options.Reproduce, manifest.Build); err != nil {
+			return release.Manifest{}, err
+		}
+	}
+
 	// Beside the release, so that a rename can move the binaries into it.
 	built := filepath.Join(dir, ".built")
-	cc, err := compileServers(ctx, compiler, plans, module, built)
+	if oracle != nil {
+		err = cgo.build(ctx, module, built, oracle)
+	}
+	if pure != nil && err == nil {
+		err = static.build(ctx, module, built, pure)
+	}
 	if err != nil {
 		return release.Manifest{}, err
 	}
-
-	manifest := release.Manifest{Build: release.Build{Runtime: digest, Go: compiler.version, CC: cc, Target: compiler.goos + "/" + compiler.goarch, Link: link.Version}}
-	suffix := map[string]string{"windows": ".exe"}[compiler.goos]
+	var suffix string
+	if strings.HasPrefix(static.target, "windows/") {
+		suffix = ".exe"
+	}
 	for _, p := range plans {
 		entry := manifestEntry(p, suffix)
 		if err := os.Rename(filepath.Join(built, packageName(p)+suffix), filepath.Join(dir, entry.Binary)); err != nil {
@@ -58,31 +100,22 @@ func Build(ctx context.Context, runtime fs.FS, plans []*plan.Plan, dir string) (
 	return manifest, os.Remove(built)
 }
 
-// compileServers keeps cgo, which Oracle's driver needs, from the other servers: they
-// stay static, whatever is built beside them. It returns the C compiler's version, if one was used.
-func compileServers(ctx context.Context, static *toolchain, plans []*plan.Plan, module, out string) (cc string, err error) {
-	var pure, oracle []string
-	for _, p := range plans {
-		if folder := "./servers/" + packageName(p); p.Engine == "oracle" {
-			oracle = append(oracle, folder)
-		} else {
-			pure = append(pure, folder)
-		}
+// sameTools explains why the tools of now cannot give the bytes of then, if they cannot.
+func sameTools(then, now release.Build) error {
+	var reasons string
+	if then.Runtime != now.Runtime {
+		reasons += fmt.Sprintf("\n  another mcpdb made it, version %q, whose runtime is not this one's; verify with that mcpdb", then.Mcpdb)
 	}
-	if len(oracle) > 0 {
-		cgo, err := static.withCgo(ctx)
-		if err != nil {
-			return "", err
-		}
-		if err := cgo.build(ctx, module, out, oracle); err != nil {
-			return "", err
-		}
-		cc = cgo.cc
+	if then.Go != now.Go {
+		reasons += fmt.Sprintf("\n  it was compiled with %q, and the go command here is %s; put that Go on the PATH, or name it in GOTOOLCHAIN", then.Go, now.Go)
 	}
-	if len(pure) > 0 {
-		err = static.build(ctx, module, out, pure)
+	if then.CC != now.CC && then.CC != "" && now.CC != "" {
+		reasons += fmt.Sprintf("\n  its C compiler was %q, and the one here is %q; name that compiler in CC", then.CC, now.CC)
 	}
-	return cc, err
+	if reasons == "" {
+		return nil
+	}
+	return errors.New("the tools here cannot give the release's bytes, which says nothing against the release:" + reasons)
 }
 
 // packageName is a folder name to which the go command gives no meaning.

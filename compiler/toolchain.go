@@ -33,14 +33,15 @@ var (
 type toolchain struct {
 	command      string
 	version      string
-	goos, goarch string
+	host, target string // os/arch
 	env          []string
 	// cc is the C compiler's account of its version, if cgo is on.
 	cc string
 }
 
 // findToolchain asks the go command on the PATH which toolchain it would use in a module.
-func findToolchain(ctx context.Context, module string) (*toolchain, error) {
+// An empty target is this machine, and an empty cache is the user's own.
+func findToolchain(ctx context.Context, module, target, cache string) (*toolchain, error) {
 	const install = "install it from https://go.dev/dl/ and put it on the PATH"
 	needed, err := neededGo(module)
 	if err != nil {
@@ -61,8 +62,10 @@ func findToolchain(ctx context.Context, module string) (*toolchain, error) {
 	}
 	t := &toolchain{
 		command: filepath.Join(settings["GOROOT"], "bin", "go"),
-		goos:    settings["GOHOSTOS"], goarch: settings["GOHOSTARCH"],
+		host:    settings["GOHOSTOS"] + "/" + settings["GOHOSTARCH"],
 	}
+	t.target, settings["GOCACHE"] = cmp.Or(target, t.host), cmp.Or(cache, settings["GOCACHE"])
+	goos, goarch, _ := strings.Cut(t.target, "/")
 	// The version may be followed by the user's experiments, which the build leaves off.
 	t.version, _, _ = strings.Cut(settings["GOVERSION"], " ")
 	if version.IsValid(t.version) && version.Compare(t.version, needed) < 0 {
@@ -70,7 +73,7 @@ func findToolchain(ctx context.Context, module string) (*toolchain, error) {
 	}
 	env := map[string]string{
 		"GOENV": "off", "GOWORK": "off", "GOTOOLCHAIN": "local", "CGO_ENABLED": "0",
-		"GOOS": t.goos, "GOARCH": t.goarch, "GOAMD64": "v1",
+		"GOOS": goos, "GOARCH": goarch, "GOAMD64": "v1", "GOARM64": "v8.0", "GOARM": "7", "GO386": "sse2",
 	}
 	for _, name := range keptVariables {
 		env[name] = os.Getenv(name)
@@ -88,7 +91,11 @@ func findToolchain(ctx context.Context, module string) (*toolchain, error) {
 
 // withCgo returns t with cgo on. Only the choice of compiler, CC, is left to the user.
 func (t *toolchain) withCgo(ctx context.Context) (*toolchain, error) {
-	cc := cmp.Or(strings.TrimSpace(os.Getenv("CC")), "cc")
+	cc := strings.TrimSpace(os.Getenv("CC"))
+	if cc == "" && t.target != t.host {
+		return nil, fmt.Errorf("an Oracle server's driver is written in C, and this machine's C compiler builds for %s; build on %s, or name a cross-compiler for it in CC", t.host, t.target)
+	}
+	cc = cmp.Or(cc, "cc")
 	words := strings.Fields(cc)
 	ask := exec.CommandContext(ctx, words[0], append(words[1:], "--version")...)
 	ask.Env = t.env
@@ -123,7 +130,7 @@ func (t *toolchain) build(ctx context.Context, module, out string, packages []st
 	build.Args = append(build.Args, packages...)
 	build.Dir, build.Env = module, t.env
 	if _, err := run(build); err != nil {
-		return fmt.Errorf("go build: %w", err)
+		return fmt.Errorf("go build for %s: %w", t.target, err)
 	}
 	return nil
 }

@@ -42,57 +42,67 @@ func sign(s *statement, key *ecdsa.PrivateKey) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	public, err := x509.MarshalPKIXPublicKey(&key.PublicKey)
+	hint, err := Fingerprint(&key.PublicKey)
 	if err != nil {
 		return nil, err
 	}
-	hint := sha256.Sum256(public)
 	b := bundle{MediaType: bundleType, Envelope: dsse.Envelope{
 		PayloadType: payloadType,
 		Payload:     base64.StdEncoding.EncodeToString(payload),
 		Signatures:  []dsse.Signature{{Sig: base64.StdEncoding.EncodeToString(signature)}},
 	}}
-	b.Material.PublicKey.Hint = hint[:]
+	b.Material.PublicKey.Hint = hint
 	return marshalFile(b)
 }
 
-// checkSignature checks that a trusted key signed the bundle at path, and that
-// the bundle is about file.
-func checkSignature(fsys fs.FS, path string, file File, trust []*ecdsa.PublicKey) error {
+// Fingerprint is the SHA-256 of a public key in PKIX DER.
+func Fingerprint(key *ecdsa.PublicKey) ([]byte, error) {
+	der, err := x509.MarshalPKIXPublicKey(key)
+	sum := sha256.Sum256(der)
+	return sum[:], err
+}
+
+// checkSignature checks that the bundle at path is about file, and returns the
+// trusted key that signed it.
+func checkSignature(fsys fs.FS, path string, file File, trust []*ecdsa.PublicKey) (*ecdsa.PublicKey, error) {
 	text, err := readFile(fsys, path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("the signature %s is missing; %s", path, rebuildHint)
+		return nil, fmt.Errorf("the signature %s is missing; %s", path, rebuildHint)
 	} else if err != nil {
-		return err
+		return nil, err
 	}
 	notBundle := fmt.Errorf("%s is not a signature that mcpdb wrote; %s", path, rebuildHint)
 	var b bundle
 	if json.Unmarshal(text, &b) != nil || b.MediaType != bundleType || b.Envelope.PayloadType != payloadType {
-		return notBundle
+		return nil, notBundle
 	}
 	payload, err := b.Envelope.DecodeB64Payload()
 	if err != nil {
-		return notBundle
+		return nil, notBundle
 	}
-	if !signedByAny(trust, payload, b.Envelope.Signatures) {
-		return fmt.Errorf("%s is not signed by a trusted key; trust the .pub file of the key that built it, or build again with a trusted key", file.Path)
+	signer := signerAmong(trust, payload, b.Envelope.Signatures)
+	if signer == nil {
+		return nil, fmt.Errorf("%s is not signed by a trusted key; trust the .pub file of the key that built it, or build again with a trusted key", file.Path)
 	}
 	var s statement
 	if json.Unmarshal(payload, &s) != nil || s.Type != statementType || s.PredicateType != provenanceType {
-		return notBundle
+		return nil, notBundle
 	}
 	if !slices.Contains(s.Subject, resourceOf(file)) {
-		return fmt.Errorf("%s changed after it was signed; %s", file.Path, rebuildHint)
+		return nil, fmt.Errorf("%s changed after it was signed; %s", file.Path, rebuildHint)
 	}
-	return nil
+	return signer, nil
 }
 
-func signedByAny(trust []*ecdsa.PublicKey, payload []byte, signatures []dsse.Signature) bool {
+func signerAmong(trust []*ecdsa.PublicKey, payload []byte, signatures []dsse.Signature) *ecdsa.PublicKey {
 	digest := sha256.Sum256(dsse.PAE(payloadType, payload))
-	return slices.ContainsFunc(signatures, func(signature dsse.Signature) bool {
+	for _, signature := range signatures {
 		der, err := base64.StdEncoding.DecodeString(signature.Sig)
-		return err == nil && slices.ContainsFunc(trust, func(key *ecdsa.PublicKey) bool {
-			return ecdsa.VerifyASN1(key, digest[:], der)
-		})
-	})
+		for _, key := range trust {
+			if err == nil && ecdsa.VerifyASN1(key, digest[:], der) {
+				return key
+			}
+		}
+	}
+	return nil
 }

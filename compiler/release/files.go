@@ -11,18 +11,25 @@ import (
 )
 
 // listFiles describes every file in a release but the manifest and its
-// signature, by path.
+// signature, by path. A link or special file is not opened, and has no digest.
 func listFiles(fsys fs.FS) (map[string]File, error) {
 	files := map[string]File{}
 	err := fs.WalkDir(fsys, ".", func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() || path == ManifestFile || path == manifestBundle {
 			return err
 		}
+		if !entry.Type().IsRegular() {
+			files[path] = File{Path: path}
+			return nil
+		}
 		files[path], err = copyFile(io.Discard, fsys, path)
 		return err
 	})
 	return files, err
 }
+
+// Describe gives the size and digest of the file at path in the release dir.
+func Describe(dir, path string) (File, error) { return copyFile(io.Discard, os.DirFS(dir), path) }
 
 // copyFile copies a file to w and describes the very bytes that it copied.
 func copyFile(w io.Writer, fsys fs.FS, path string) (File, error) {

@@ -28,6 +28,10 @@ type Manifest struct {
 
 // Build records what went into the binaries besides the project.
 type Build struct {
+	// Mcpdb is the version of the program that made the release.
+	Mcpdb string `json:"mcpdb,omitzero"`
+	// Revision names the project's commit, if the build was told.
+	Revision string `json:"revision,omitzero"`
 	// Runtime is the SHA-256 of the runtime source that was compiled in.
 	Runtime string `json:"runtime_sha256"`
 	Go      string `json:"go"`

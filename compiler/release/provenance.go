@@ -26,11 +26,14 @@ type statement struct {
 type buildDefinition struct {
 	Type     string `json:"buildType"`
 	External struct {
-		Servers []string `json:"servers"`
-		Target  string   `json:"target"`
+		Servers  []string `json:"servers"`
+		Target   string   `json:"target"`
+		Revision string   `json:"revision,omitzero"`
 	} `json:"externalParameters"`
 	Internal struct {
-		Go string `json:"go"`
+		Mcpdb string `json:"mcpdb,omitzero"`
+		Go    string `json:"go"`
+		CC    string `json:"cc,omitzero"`
 	} `json:"internalParameters"`
 	Dependencies []resource `json:"resolvedDependencies"`
 }
@@ -52,8 +55,8 @@ func provenance(subject File, build Build, servers []Server, files map[string]Fi
 	s.Predicate.Run.Builder.ID = builderID
 	definition := &s.Predicate.Definition
 	definition.Type = buildType
-	definition.External.Target = build.Target
-	definition.Internal.Go = build.Go
+	definition.External.Target, definition.External.Revision = build.Target, build.Revision
+	definition.Internal.Mcpdb, definition.Internal.Go, definition.Internal.CC = build.Mcpdb, build.Go, build.CC
 	definition.Dependencies = []resource{{"mcpdb/runtime", digest{build.Runtime}}}
 	for _, server := range servers {
 		definition.External.Servers = append(definition.External.Servers, server.Name)

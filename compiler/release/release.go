@@ -1,6 +1,7 @@
 package release
 
 import (
+	"crypto/ecdsa"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -20,6 +21,8 @@ type Release struct {
 	Dir      string
 	Manifest Manifest
 	Digest   string // SHA-256 of the manifest's file, in hex
+	// Signer is the trusted key that signed the manifest. It is nil after [Open].
+	Signer *ecdsa.PublicKey
 }
 
 // Open reads a release's manifest and checks no signature. It is for one's own

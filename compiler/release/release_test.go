@@ -98,6 +98,7 @@ func TestSealedReleaseVerifies(t *testing.T) {
 	check(t, err)
 	opened, err := Open(sealed.Dir)
 	check(t, err)
+	opened.Signer = &key.PublicKey // which only a signature can tell
 	if diff := cmp.Diff([]*Release{sealed, sealed}, []*Release{verified, opened}); diff != "" {
 		t.Errorf("Verify and Open (-sealed +read):\n%s", diff)
 	}

@@ -60,7 +60,7 @@ func seal(dir string, m Manifest, key *ecdsa.PrivateKey) (*Release, error) {
 	if _, err := attest(manifestBundle, manifest, m.Servers...); err != nil {
 		return nil, err
 	}
-	return &Release{Dir: dir, Manifest: m, Digest: manifest.SHA256}, nil
+	return &Release{Dir: dir, Manifest: m, Digest: manifest.SHA256, Signer: &key.PublicKey}, nil
 }
 
 func marshalFile[T bundle | Manifest](v T) ([]byte, error) {

@@ -13,13 +13,17 @@ import (
 type Staging struct {
 	Dir string // empty at first; build and seal here
 
-	out     string
-	scratch *Scratch
+	out         string
+	replaceable func(dir string) error
+	scratch     *Scratch
 }
 
 // Stage prepares to replace out, which must be absent, empty or a release and
 // nothing more. Defer Discard.
-func Stage(out string) (*Staging, error) {
+func Stage(out string) (*Staging, error) { return StageFolder(out, checkReplaceable) }
+
+// StageFolder is [Stage] for any folder that replaceable does not object to.
+func StageFolder(out string, replaceable func(dir string) error) (*Staging, error) {
 	out, err := filepath.Abs(out)
 	if err != nil {
 		return nil, err
@@ -27,7 +31,7 @@ func Stage(out string) (*Staging, error) {
 	if target, err := filepath.EvalSymlinks(out); err == nil {
 		out = target // a link keeps pointing at the release
 	}
-	if err := checkReplaceable(out); err != nil {
+	if err := replaceable(out); err != nil {
 		return nil, err
 	}
 	if err := os.MkdirAll(filepath.Dir(out), 0o755); err != nil {
@@ -37,7 +41,7 @@ func Stage(out string) (*Staging, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Staging{Dir: filepath.Join(scratch.Dir, "release"), out: out, scratch: scratch}
+	s := &Staging{Dir: filepath.Join(scratch.Dir, "release"), out: out, replaceable: replaceable, scratch: scratch}
 	if err := os.Mkdir(s.Dir, 0o755); err != nil {
 		s.Discard()
 		return nil, err
@@ -52,7 +56,7 @@ func (s *Staging) Commit() error {
 		return err
 	}
 	// Again, since a build is long enough for someone to save a file there.
-	if err := checkReplaceable(s.out); err != nil {
+	if err := s.replaceable(s.out); err != nil {
 		return err
 	}
 	// With a folder always there, first and later builds end the same way.
