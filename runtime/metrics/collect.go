@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/prometheus/client_golang/prometheus"
+
+	"mcpdb/runtime/trail"
 )
 
 func serverMetric(name, help string, labels ...string) *prometheus.Desc {
@@ -42,7 +44,7 @@ func Counter(desc *prometheus.Desc, value int64, labels ...string) prometheus.Me
 }
 
 // Gauge makes one sample of a gauge.
-func Gauge[N int64 | float64](desc *prometheus.Desc, value N, labels ...string) prometheus.Metric {
+func Gauge[N int | int64 | float64](desc *prometheus.Desc, value N, labels ...string) prometheus.Metric {
 	return prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, float64(value), labels...)
 }
 
@@ -56,6 +58,14 @@ func (m *Metrics) CollectPool(out chan<- prometheus.Metric, s ServerState) {
 	out <- Counter(poolCreated, s.Pool.Created, labels...)
 	out <- Counter(poolDestroyed, s.Pool.Destroyed, labels...)
 	out <- Counter(poolCreateFailed, s.Pool.CreateFailed, labels...)
+}
+
+// CollectAudit sends the figures of a server's trail.
+func (m *Metrics) CollectAudit(out chan<- prometheus.Metric, server string, stats trail.Stats) {
+	labels := m.serverLabels(server)
+	out <- Counter(auditDelivered, stats.Written, labels...)
+	out <- Counter(auditDropped, stats.Dropped, labels...)
+	out <- Gauge(auditPending, stats.Pending, labels...)
 }
 
 func (m *Metrics) collectCalls(out chan<- prometheus.Metric) {

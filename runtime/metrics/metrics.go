@@ -31,8 +31,11 @@ type Labels struct {
 type Tool struct {
 	Name   string
 	Object string
-	Type   string // table, view, procedure, sequence or statement
+	Type   string // the object's kind, as a plan gives it
 }
+
+// objectTypes has the kinds that the object_type label calls something else.
+var objectTypes = map[string]string{"materialized view": "view", "duality view": "view", "function": "procedure", "query": "statement"}
 
 // State is how things stand at a scrape.
 type State struct {
@@ -86,6 +89,7 @@ func (m *Metrics) Server(name string, tools []Tool) *Server {
 	defer m.mu.Unlock()
 	s := &Server{name, make(map[string]*series, len(tools)+1)}
 	for _, tool := range slices.Concat(tools, []Tool{{}}) { // the last is for calls that name no tool
+		tool.Type = cmp.Or(objectTypes[tool.Type], tool.Type)
 		key := seriesKey{name, tool}
 		if m.series[key] == nil {
 			m.series[key] = &series{seriesKey: key}
@@ -121,10 +125,7 @@ func (m *Metrics) Handler(state func(context.Context) State) http.Handler {
 		now := state(ctx)
 		for _, s := range now.Servers {
 			m.CollectPool(out, s)
-			labels := m.serverLabels(s.Name)
-			out <- Counter(auditDelivered, now.Audit.Written, labels...)
-			out <- Counter(auditDropped, now.Audit.Dropped, labels...)
-			out <- Gauge(auditPending, now.Audit.Pending, labels...)
+			m.CollectAudit(out, s.Name, now.Audit)
 		}
 	})
 }
