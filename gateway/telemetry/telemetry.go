@@ -116,7 +116,7 @@ func (t *Telemetry) Refused(trace Trace, record *audit.Record) {
 		t.trail.AppendRefusal(line)
 	}
 	t.copy(line)
-	t.tally.refusal(record)
+	t.Count(record)
 	// A stranger gets no span, and the name of a server counts only if it has a release.
 	if trace.sampled && record.Account != "" {
 		s := span{
@@ -129,6 +129,9 @@ func (t *Telemetry) Refused(trace Trace, record *audit.Record) {
 		t.addSpan(s)
 	}
 }
+
+// Count takes a refusal that is to have no record of its own.
+func (t *Telemetry) Count(record *audit.Record) { t.tally.refusal(record) }
 
 // Event records something that has just happened.
 func (t *Telemetry) Event(record audit.Record) {

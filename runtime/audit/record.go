@@ -44,14 +44,15 @@ const (
 // Event is something other than a request that the trail tells of.
 type Event string
 
-// Events end in [OK] or [Error].
+// Most events end in [OK] or [Error].
 const (
-	Started       Event = "start"
-	Reloaded      Event = "reload"
-	Stopped       Event = "stop"
-	ServerStarted Event = "server-start"
-	ServerExited  Event = "server-exit"
-	RecordsLost   Event = "records-lost"
+	Started         Event = "start"
+	Reloaded        Event = "reload"
+	Stopped         Event = "stop"
+	ServerStarted   Event = "server-start"
+	ServerExited    Event = "server-exit"
+	RefusalsOmitted Event = "refusals-omitted" // has the outcome of those refusals
+	RecordsLost     Event = "records-lost"
 )
 
 // Record is one line of the trail. Empty fields are left out of it.

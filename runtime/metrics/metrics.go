@@ -31,11 +31,8 @@ type Labels struct {
 type Tool struct {
 	Name   string
 	Object string
-	Type   string // the object's kind, as a plan gives it
+	Type   string // table, view, procedure, sequence or statement
 }
-
-// objectTypes has the kinds that the object_type label calls something else.
-var objectTypes = map[string]string{"materialized view": "view", "duality view": "view", "function": "procedure", "query": "statement"}
 
 // State is how things stand at a scrape.
 type State struct {
@@ -89,7 +86,6 @@ func (m *Metrics) Server(name string, tools []Tool) *Server {
 	defer m.mu.Unlock()
 	s := &Server{name, make(map[string]*series, len(tools)+1)}
 	for _, tool := range slices.Concat(tools, []Tool{{}}) { // the last is for calls that name no tool
-		tool.Type = cmp.Or(objectTypes[tool.Type], tool.Type)
 		key := seriesKey{name, tool}
 		if m.series[key] == nil {
 			m.series[key] = &series{seriesKey: key}
