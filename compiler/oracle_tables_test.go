@@ -15,7 +15,6 @@ import (
 	"mcpdb/compiler/plan"
 	"mcpdb/db/plsqltest"
 	"mcpdb/hcl"
-	"mcpdb/runtime/call"
 	"mcpdb/runtime/tool"
 )
 
@@ -148,7 +147,7 @@ func TestSchemasOfRowsWithUnknownMembers(t *testing.T) {
 		"orders_dv_doc_get_by_id": `{"type":"object"}`,
 	} {
 		made := tools[slices.IndexFunc(tools, func(made *tool.Tool) bool { return made.Name == name })]
-		if got, err := json.Marshal(call.ResultSchema(made)); err != nil || string(got) != want {
+		if got, err := json.Marshal(made.ResultSchema()); err != nil || string(got) != want {
 			t.Errorf("the result schema of %s is %s, %v; want %s", name, got, err, want)
 		}
 	}

@@ -41,9 +41,9 @@ type resolver struct {
 	hidden  map[string][]string         // columns, by their table's name in the plan
 }
 
-func resolve(selected *selection, catalog *db.Catalog, src source.Source) (*plan.Plan, hcl.Diagnostics) {
+func newResolver(selected *selection, catalog *db.Catalog, src source.Source) *resolver {
 	config := selected.server
-	r := &resolver{
+	return &resolver{
 		selection: selected,
 		catalog:   catalog,
 		plan:      &plan.Plan{Format: plan.Format, Owner: config.Owner, Engine: config.Database.Engine, Server: settings(config, src)},
@@ -52,6 +52,10 @@ func resolve(selected *selection, catalog *db.Catalog, src source.Source) (*plan
 		origins:   map[string]hcl.Range{},
 		hidden:    map[string][]string{},
 	}
+}
+
+func resolve(selected *selection, catalog *db.Catalog, src source.Source) (*plan.Plan, hcl.Diagnostics) {
+	r := newResolver(selected, catalog, src)
 	r.addTables()
 	r.addRoutines()
 	r.addSequences()
@@ -65,7 +69,7 @@ func resolve(selected *selection, catalog *db.Catalog, src source.Source) (*plan
 	}
 	digest := sha256.New()
 	if err := json.MarshalWrite(digest, server); err != nil {
-		r.errorf(config.Name.Range, "Server cannot be planned", "%s.", err)
+		r.errorf(selected.server.Name.Range, "Server cannot be planned", "%s.", err)
 	}
 	server.Version = fmt.Sprintf("%.6x", digest.Sum(nil))
 	return r.plan, r.diags

@@ -138,6 +138,8 @@ type Table struct {
 	Tools      *Located[[]Text]     // nil means every tool that Operations allows
 	Columns    *Located[[]Text]     // nil means every column; excludes Hide
 	Hide       []Text
+	KeyedOnly  bool  // no _list tool, and no tools at all without a primary key
+	Prefix     *Text // starts its tools' names, in place of its own
 	Overrides  []*ToolOverride
 	Scope      *Text
 	Pins       []Pin // sorted by column

@@ -8,8 +8,8 @@ package call
 import (
 	"context"
 	"log/slog"
-	"math"
 	"sync"
+	"time"
 
 	"golang.org/x/time/rate"
 
@@ -38,7 +38,7 @@ type Tool struct {
 func NewRunner(server *tool.Server, e engine.Engine, log *slog.Logger) *Runner {
 	r := &Runner{server: server, engine: e, log: log, tools: make(map[string]*Tool, len(server.Tools))}
 	if limit := server.Limits.Rate; limit > 0 {
-		r.limiter = rate.NewLimiter(rate.Limit(limit), int(math.Ceil(limit)))
+		r.limiter = rate.NewLimiter(rate.Limit(limit), server.Limits.Bucket())
 	}
 	for _, t := range server.Tools {
 		r.tools[t.Name] = &Tool{t, sync.OnceValue(func() *bindings { return newBindings(t) })}
@@ -57,6 +57,9 @@ type Answer struct {
 	// Truncated is the JSON of a second block, for a result that is not whole.
 	Truncated string
 	Rows      int
+	// Sent is when the call went to the database, and zero if it never did.
+	Sent         time.Time
+	DatabaseTime time.Duration
 }
 
 // state holds the memory of one call, for the next to reuse.
@@ -64,6 +67,9 @@ type state struct {
 	binder binder
 	call   engine.Call
 	result engine.Result
+	// sent and took are the timings of the database call.
+	sent time.Time
+	took time.Duration
 }
 
 var states = sync.Pool{New: func() any { return new(state) }}
@@ -73,12 +79,14 @@ var states = sync.Pool{New: func() any { return new(state) }}
 func (r *Runner) Run(ctx context.Context, dst []byte, t *Tool, arguments []byte, pins Context) ([]byte, Answer) {
 	s := states.Get().(*state)
 	defer states.Put(s)
+	s.sent, s.took = time.Time{}, 0
 	answer, err := r.run(ctx, s, dst, t, arguments, pins)
 	written := s.result.Bytes
 	s.result.Bytes = nil
 	if err != nil {
-		return dst, r.refusal(t, err)
+		written, answer = dst, r.refusal(t, err)
 	}
+	answer.Sent, answer.DatabaseTime = s.sent, s.took
 	return written, answer
 }
 
@@ -104,9 +112,11 @@ func (r *Runner) run(ctx context.Context, s *state, dst []byte, t *Tool, argumen
 	s.result.Reset(dst)
 	s.call.Rows = openResult(t.Tool, &s.result)
 
-	ctx, cancel := context.WithTimeout(ctx, limits.Timeout.Duration())
+	s.sent = time.Now()
+	ctx, cancel := context.WithDeadline(ctx, s.sent.Add(limits.Timeout.Duration()))
 	defer cancel()
-	if err := r.engine.Run(ctx, &s.call); err != nil {
+	err := r.engine.Run(ctx, &s.call)
+	if s.took = time.Since(s.sent); err != nil {
 		return Answer{}, interrupted(ctx, err)
 	}
 	if s.call.Affected == 0 && r.intercepted(ctx, s) {

@@ -9,11 +9,11 @@ import (
 	"mcpdb/runtime/value"
 )
 
-// Arguments yields the name and size of each member of a JSON object, as far as
-// it is well-formed. It describes even a call whose arguments were refused.
-func Arguments(arguments []byte) iter.Seq2[string, int] {
-	return func(yield func(string, int) bool) {
-		s := value.NewReader(arguments, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+// Members yields the name and value of each member of a JSON object, repeats
+// included, as far as it is well-formed.
+func Members(object []byte) iter.Seq2[string, []byte] {
+	return func(yield func(string, []byte) bool) {
+		s := value.NewReader(object, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 		defer s.Release()
 		if first, err := s.ReadToken(); err != nil || first.Kind() != '{' {
 			return
@@ -24,8 +24,8 @@ func Arguments(arguments []byte) iter.Seq2[string, int] {
 				return
 			}
 			name := token.String()
-			raw, err := s.ReadValue()
-			if !yield(name, len(raw)) || err != nil {
+			raw, err := s.Slice()
+			if !yield(name, raw) || err != nil {
 				return
 			}
 		}
@@ -34,9 +34,9 @@ func Arguments(arguments []byte) iter.Seq2[string, int] {
 
 func oversized(arguments []byte, limit int) error {
 	largest, most := "", 0
-	for name, size := range Arguments(arguments) {
-		if size > most {
-			largest, most = name, size
+	for name, argument := range Members(arguments) {
+		if len(argument) > most {
+			largest, most = name, len(argument)
 		}
 	}
 	return &argumentError{fmt.Sprintf("Argument %.100q is too large: the arguments take %d bytes, and the limit is %d.", largest, len(arguments), limit)}

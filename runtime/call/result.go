@@ -73,10 +73,6 @@ func takenOver(result *engine.Result) Answer {
 	return Answer{Outcome: audit.OK}
 }
 
-var statusKeys = map[tool.Shape]string{
-	tool.OneRow: "found", tool.Inserted: "inserted", tool.Updated: "updated", tool.Deleted: "deleted", tool.Executed: "executed",
-}
-
 // writeStatus writes the answer of a call that has no row to show.
 func writeStatus(call *engine.Call, b *binder, answer *Answer) {
 	result, shape := call.Rows.Result, call.Tool.Shape
@@ -85,7 +81,7 @@ func writeStatus(call *engine.Call, b *binder, answer *Answer) {
 	if answer.Rows = int(call.Affected); !done {
 		answer.Outcome = audit.NotFound
 	}
-	result.Key('{', statusKeys[shape])
+	result.Key('{', shape.StatusKey())
 	result.Plain(strconv.FormatBool(done))
 	switch {
 	case shape == tool.Executed:

@@ -15,6 +15,33 @@ import (
 // newFixture serves a few tools on SQLite, and returns its stderr too.
 func newFixture(t testing.TB, change func(*tool.Server)) (*Server, *lockedBuffer) {
 	t.Helper()
+	w, stderr := newWebFixture(t, change)
+	return w.server, stderr
+}
+
+// newWebFixture is the same over HTTP, with those variables.
+func newWebFixture(t testing.TB, change func(*tool.Server), environ ...string) (*web, *lockedBuffer) {
+	t.Helper()
+	stderr := new(lockedBuffer)
+	setup, err := newSetup(fixtureDefinition(t, change), nil, environ, "0", newLog(stderr))
+	if err != nil {
+		t.Fatal(err)
+	}
+	s, err := setup.start(sqlite.Open, stderr)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		s.Close()
+		if err := s.trail.Close(); err != nil {
+			t.Error(err)
+		}
+	})
+	return setup.web, stderr
+}
+
+func fixtureDefinition(t testing.TB, change func(*tool.Server)) *tool.Server {
+	t.Helper()
 	file := filepath.Join(t.TempDir(), "fixture.db")
 	if err := sqlite.Create(file, `create table notes (id integer primary key, body text);
 		insert into notes values (1, 'plain'), (2, 'quote " slash \ <tag> é 😀' || char(1, 10, 8232)), (9007199254740993, null);`); err != nil {
@@ -43,13 +70,7 @@ func newFixture(t testing.TB, change func(*tool.Server)) (*Server, *lockedBuffer
 	if change != nil {
 		change(definition)
 	}
-	stderr := new(lockedBuffer)
-	s, err := New(definition, sqlite.Open, stderr)
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(s.Close)
-	return s, stderr
+	return definition
 }
 
 type lockedBuffer struct {

@@ -7,50 +7,73 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"mcpdb/runtime/audit"
 	"mcpdb/runtime/call"
 	"mcpdb/runtime/link"
 )
 
 // Handle answers a request from the gateway. It is a [link.Handler].
 func (s *Server) Handle(ctx context.Context, request *link.Request, reply *link.Reply) {
-	s.handle(ctx, request, reply, origin{
-		caller:  &request.Caller,
-		context: call.ContextFromURL(s.definition.Contexts, request.Query, &request.Caller.Grant),
-		record:  func(record *audit.Record) { reply.Audit = record.Append(reply.Audit) },
+	s.handle(ctx, request, &peer{
+		caller:     &request.Caller,
+		viaGateway: true,
+		context:    call.ContextFromURL(s.definition.Contexts, request.Query, &request.Caller.Grant),
+		reply:      reply,
 	})
 }
 
-func (s *Server) handle(ctx context.Context, request *link.Request, reply *link.Reply, o origin) {
-	switch {
-	case s.shortPath(ctx, request, reply, &o):
-	case bytes.HasPrefix(bytes.TrimSpace(request.Body), []byte("[")):
-		// Only 2025-03-26 has batches, and one would multiply every cap by its length.
-		reply.Status, reply.Header = http.StatusBadRequest, append(reply.Header, resultHeader...)
-		reply.Body = appendError(reply.Body, jsonrpc.CodeInvalidRequest, "send one JSON-RPC message at a time, and no batch")
-		s.audit(&o, audit.Record{Start: time.Now(), Outcome: audit.BadRequest, Status: reply.Status}, nil)
-	default:
-		s.sdkPath(ctx, request, reply, o)
+// handle fills in the peer's reply.
+func (s *Server) handle(ctx context.Context, request *link.Request, p *peer) {
+	if !s.shortPath(ctx, request, p) {
+		s.longPath(ctx, request, p)
 	}
 }
 
-// appendError appends the answer to a message whose id is not known. text is plain ASCII.
-func appendError(dst []byte, code int, text string) []byte {
-	return fmt.Appendf(dst, `{"jsonrpc":"2.0","id":null,"error":{"code":%d,"message":%q}}`+"\n", code, text)
+// longPath answers any request, and records whatever it refuses.
+func (s *Server) longPath(ctx context.Context, request *link.Request, p *peer) {
+	e, reply := readEnvelope(request.Body), p.reply
+	refuse := func(reason string, code int, text string) {
+		reply.Status, reply.Header = http.StatusBadRequest, append(reply.Header, resultHeader...)
+		reply.Body = appendError(reply.Body, e.id, code, text)
+		s.audit(p, e.refusal(reason, reply.Status), link.Call{})
+	}
+	switch {
+	case e.batch: // only 2025-03-26 has them, and one would multiply every cap by its length
+		refuse(reasonBatch, jsonrpc.CodeInvalidRequest, "send one JSON-RPC message at a time, and no batch")
+	case e.repeats:
+		refuse(reasonRepeatedKey, jsonrpc.CodeInvalidRequest, textRepeatedKey)
+	case !e.agreesWith(request.Header):
+		refuse("header-mismatch", mcp.CodeHeaderMismatch, "header mismatch: Mcp-Method and Mcp-Name must equal the method and name in the body")
+	default:
+		s.sdkPath(ctx, request, *p)
+		refused := request.Method == http.MethodPost && reply.Status >= http.StatusBadRequest
+		if reply.Call.Outcome == "" && (refused || e.method == methodCall) {
+			s.audit(p, e.refusal("", reply.Status), link.Call{})
+		}
+	}
+}
+
+// What HTTP and stdio both say of a message that they refuse.
+const (
+	reasonBatch       = "batch"
+	reasonRepeatedKey = "repeated-key"
+	textRepeatedKey   = "an object in the message has the same key twice"
+)
+
+// appendError appends the answer to a message, whose id may not be known. text is plain ASCII.
+func appendError(dst []byte, id jsontext.Value, code int, text string) []byte {
+	if id == nil {
+		id = jsontext.Value("null")
+	}
+	return fmt.Appendf(dst, `{"jsonrpc":"2.0","id":%s,"error":{"code":%d,"message":%q}}`+"\n", id, code, text)
 }
 
 // sdkPath has the SDK answer a request.
-func (s *Server) sdkPath(ctx context.Context, request *link.Request, reply *link.Reply, o origin) {
-	start := time.Now()
-	record, recorded := o.record, false
-	o.record = func(r *audit.Record) {
-		record(r)
-		recorded = true
-	}
+func (s *Server) sdkPath(ctx context.Context, request *link.Request, p peer) {
 	in := &http.Request{
 		Method: request.Method,
 		URL:    &url.URL{Path: endpoint},
@@ -58,14 +81,13 @@ func (s *Server) sdkPath(ctx context.Context, request *link.Request, reply *link
 		Body:   io.NopCloser(bytes.NewReader(request.Body)),
 	}
 	request.Header.CopyTo(in.Header)
-	out := replyWriter{reply, http.Header{}}
-	// This returns only when the call has, even if the client has gone.
-	s.sdkHTTP.ServeHTTP(out, in.WithContext(withOrigin(ctx, &o)))
-	out.WriteHeader(http.StatusOK)
-
-	if !recorded && request.Method == http.MethodPost && reply.Status >= http.StatusBadRequest {
-		s.audit(&o, audit.Record{Start: start, Outcome: audit.BadRequest, Status: reply.Status}, nil)
+	if name := in.Header.Get(headerName); name != "" {
+		in.Header.Set(headerName, decodeHeader(name)) // the SDK would compare it as it is
 	}
+	out := replyWriter{p.reply, http.Header{}}
+	// This returns only when the call has, even if the client has gone.
+	s.sdkHTTP.ServeHTTP(out, in.WithContext(withPeer(ctx, &p)))
+	out.WriteHeader(http.StatusOK)
 }
 
 // replyWriter collects what the SDK writes.

@@ -2,24 +2,70 @@ package server
 
 import (
 	"bytes"
-	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"net"
 	"net/http"
-	"net/netip"
-	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
-	"time"
 
 	"mcpdb/runtime/audit"
 	"mcpdb/runtime/call"
 	"mcpdb/runtime/link"
+	"mcpdb/runtime/origin"
 )
 
-const endpoint = "/mcp"
+const (
+	endpoint       = "/mcp"
+	reasonTooLarge = "too-large"
+)
+
+// web serves stateless Streamable HTTP to callers that come through no gateway.
+type web struct {
+	server      *Server
+	address     string
+	tls         *tls.Config // nil for plain HTTP
+	hosts       origin.Hosts
+	allowOrigin func(header []string) bool
+	guard       Guard // nil lets everyone in
+	pages       map[string]http.Handler
+}
+
+func newWeb(s *Setup, port string) *web {
+	host := s.ListenHost("MCP_HTTP_HOST")
+	w := &web{address: net.JoinHostPort(host, port), tls: s.TLS, allowOrigin: origin.Hosts{}.AllowPages, guard: s.Guard, pages: s.Pages}
+	exposed, parts := !origin.IsLoopback(host), s.Definition.Parts
+	switch open := s.flag("MCP_ALLOW_UNAUTHENTICATED_EXPOSURE"); {
+	case !exposed:
+	case parts.Token || parts.OAuth != nil:
+		if parts.TLS == nil {
+			s.Log.Warn(`tokens and data cross the network unencrypted; add "tls {}" to the server block, unless a proxy in front has TLS`)
+		}
+	case open:
+		s.Log.Warn("whoever can reach this port can call every tool, since MCP_ALLOW_UNAUTHENTICATED_EXPOSURE is set")
+	default:
+		s.Refuse(`MCP_HTTP_HOST would serve other machines, and this server authenticates no one; add "token {}" or "oauth {}" to its server block ` +
+			`and build again, or use "mcpdb gateway". If the network itself keeps strangers out, set MCP_ALLOW_UNAUTHENTICATED_EXPOSURE=YES`)
+	}
+
+	hosts := s.List("MCP_ALLOWED_HOSTS")
+	s.check("MCP_ALLOWED_HOSTS", !slices.ContainsFunc(hosts, func(host string) bool { return !isHost(host) }), "a list of host names without schemes or ports, or *")
+	if len(hosts) == 0 && exposed { // its names are not known, and a page that rebinds one still shows its Origin
+		hosts = []string{origin.Any}
+	}
+	w.hosts = origin.NewHosts(append(hosts, s.Hosts...)...)
+	if listed := s.List("MCP_ALLOWED_ORIGINS"); len(listed) > 0 {
+		origins, err := origin.ParseOrigins(listed)
+		if err != nil {
+			s.Refuse("MCP_ALLOWED_ORIGINS: %w", err)
+		}
+		w.allowOrigin = origins.Allow
+	}
+	return w
+}
 
 // exchange holds the memory of one request, for the next to reuse.
 type exchange struct {
@@ -30,80 +76,93 @@ type exchange struct {
 
 var exchanges = sync.Pool{New: func() any { return new(exchange) }}
 
-// ServeHTTP serves stateless Streamable HTTP to callers on this machine. It
-// authenticates no one: that is the gateway's job.
-func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+func (w *web) ServeHTTP(out http.ResponseWriter, r *http.Request) {
 	if r.URL.Path != endpoint {
-		http.Error(w, "Not found. The MCP endpoint is "+endpoint+".", http.StatusNotFound)
+		if page := w.pages[r.URL.Path]; page != nil {
+			page.ServeHTTP(out, r)
+		} else {
+			http.Error(out, "Not found. The MCP endpoint is "+endpoint+".", http.StatusNotFound)
+		}
 		return
 	}
-	o := origin{context: call.ContextFromURL(s.definition.Contexts, r.URL.RawQuery, nil), record: s.print}
-	refuse := func(status int, outcome audit.Outcome, text string) {
-		s.audit(&o, audit.Record{Start: time.Now(), Outcome: outcome, Status: status}, nil)
-		http.Error(w, text, status)
-	}
-	// A web page can reach loopback, from its own origin or by rebinding its name.
-	if !isLoopback((&url.URL{Host: r.Host}).Hostname()) || !fromLoopback(r.Header["Origin"]) {
-		refuse(http.StatusForbidden, audit.Forbidden, "Forbidden: Host and Origin must name this machine.")
-		return
-	}
-
 	x := exchanges.Get().(*exchange)
 	defer exchanges.Put(x)
-	x.body.Reset()
-	limit := s.definition.Limits.MaxRequestBytes
-	if _, err := x.body.ReadFrom(http.MaxBytesReader(w, r.Body, int64(limit))); err != nil {
-		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-			refuse(http.StatusRequestEntityTooLarge, audit.BadRequest, fmt.Sprintf("The request is larger than this server's limit of %d bytes.", limit))
-		} else {
-			refuse(http.StatusBadRequest, audit.BadRequest, "The request's body could not be read.")
-		}
+	x.request = link.Request{Method: r.Method, Header: x.request.Header[:0].AppendMCP(r.Header)}
+	x.reply = link.Reply{Header: x.reply.Header[:0], Body: x.reply.Body[:0]}
+	p := peer{caller: &x.request.Caller, reply: &x.reply}
+	p.caller.Remote, _, _ = net.SplitHostPort(r.RemoteAddr)
+
+	var refusal *Refusal
+	if p.caller.Subject, refusal = w.admit(r); refusal == nil {
+		// Only now, so that no stranger can put a customer's name in the trail.
+		p.context = call.ContextFromURL(w.server.definition.Contexts, r.URL.RawQuery, nil)
+		refusal = x.read(out, r, w.server.definition.Limits.MaxRequestBytes)
+	}
+	if refusal != nil {
+		w.refuse(out, &p, refusal)
 		return
 	}
-	x.request = link.Request{Method: r.Method, Header: x.request.Header[:0].AppendMCP(r.Header), Body: x.body.Bytes()}
-	x.reply = link.Reply{Header: x.reply.Header[:0], Body: x.reply.Body[:0]}
-	s.handle(r.Context(), &x.request, &x.reply, o)
+	w.server.handle(r.Context(), &x.request, &p)
 
-	x.reply.Header.CopyTo(w.Header())
-	w.Header().Set("Content-Length", strconv.Itoa(len(x.reply.Body)))
-	w.WriteHeader(x.reply.Status)
-	_, _ = w.Write(x.reply.Body) // a client that has gone needs no answer
+	x.reply.Header.CopyTo(out.Header())
+	out.Header().Set("Content-Length", strconv.Itoa(len(x.reply.Body)))
+	out.WriteHeader(x.reply.Status)
+	_, _ = out.Write(x.reply.Body) // a client that has gone needs no answer
 }
 
-func isLoopback(host string) bool {
-	address, err := netip.ParseAddr(host)
-	return err == nil && address.IsLoopback() || strings.EqualFold(host, "localhost")
+// admit decides by a request's headers, before any of its body is read.
+func (w *web) admit(r *http.Request) (subject string, refusal *Refusal) {
+	switch {
+	case !w.hosts.Allow(r.Host):
+		return "", &Refusal{Status: http.StatusForbidden, Reason: "host", Text: "Forbidden: this Host is not one of the server's MCP_ALLOWED_HOSTS."}
+	case !w.allowOrigin(r.Header["Origin"]):
+		return "", &Refusal{Status: http.StatusForbidden, Reason: "origin", Text: "Forbidden: this Origin is not one of the server's MCP_ALLOWED_ORIGINS."}
+	case w.guard == nil:
+		return "", nil
+	}
+	return w.guard(r.Context(), bearer(r.Header["Authorization"]))
 }
 
-func fromLoopback(origins []string) bool {
-	for _, origin := range origins {
-		u, err := url.Parse(origin)
-		if err != nil || u.Scheme != "http" && u.Scheme != "https" || !isLoopback(u.Hostname()) {
-			return false
+func bearer(header []string) string {
+	if len(header) == 1 {
+		if scheme, token, _ := strings.Cut(header[0], " "); strings.EqualFold(scheme, "Bearer") {
+			return strings.TrimSpace(token)
 		}
 	}
-	return true
+	return ""
 }
 
-// listenAndServe serves until ctx ends, then lets running calls finish.
-func (s *Server) listenAndServe(ctx context.Context, address string) error {
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
-	if err != nil {
-		return err
+func (x *exchange) read(out http.ResponseWriter, r *http.Request, limit int) *Refusal {
+	if r.ContentLength <= int64(limit) {
+		x.body.Reset()
+		_, err := x.body.ReadFrom(http.MaxBytesReader(out, r.Body, int64(limit)))
+		if x.request.Body = x.body.Bytes(); err == nil {
+			return nil
+		}
+		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); !tooLarge {
+			return &Refusal{Status: http.StatusBadRequest, Reason: "unreadable", Text: "The request's body could not be read."}
+		}
 	}
-	server := &http.Server{Handler: s, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
-	s.log.Info("listening", "url", "http://"+listener.Addr().String()+endpoint)
-	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(listener) }()
-	select {
-	case err := <-failed:
-		return err
-	case <-ctx.Done():
+	return &Refusal{
+		Status: http.StatusRequestEntityTooLarge, Reason: reasonTooLarge,
+		Text: fmt.Sprintf("The request is larger than this server's limit of %d bytes.", limit),
 	}
-	drain, cancel := context.WithTimeout(context.Background(), s.definition.Limits.Timeout.Duration())
-	defer cancel()
-	if server.Shutdown(drain) != nil {
-		return server.Close()
+}
+
+var refusalOutcomes = map[int]audit.Outcome{
+	http.StatusBadRequest:            audit.BadRequest,
+	http.StatusUnauthorized:          audit.BadToken,
+	http.StatusForbidden:             audit.Forbidden,
+	http.StatusRequestEntityTooLarge: audit.BadRequest,
+	http.StatusServiceUnavailable:    audit.Error,
+}
+
+func (w *web) refuse(out http.ResponseWriter, p *peer, refusal *Refusal) {
+	record := newRecord(refusalOutcomes[refusal.Status], "", nil)
+	record.Status, record.Reason = refusal.Status, refusal.Reason
+	w.server.audit(p, record, link.Call{})
+	if refusal.Challenge != "" {
+		out.Header().Set("WWW-Authenticate", refusal.Challenge)
 	}
-	return nil
+	http.Error(out, refusal.Text, refusal.Status)
 }

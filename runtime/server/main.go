@@ -1,14 +1,15 @@
 package server
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"os"
 	"os/signal"
 	"strconv"
+	"strings"
 	"syscall"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -17,12 +18,15 @@ import (
 	"mcpdb/runtime/gc"
 	"mcpdb/runtime/link"
 	"mcpdb/runtime/tool"
+	"mcpdb/runtime/trail"
 )
 
 const usage = `Usage:
   %[1]s               serve MCP on stdin and stdout
-  %[1]s http [PORT]   serve MCP at http://127.0.0.1:PORT/mcp (default 8080)
+  %[1]s http [PORT]   serve MCP over HTTP at /mcp, on 127.0.0.1:8080 by default
   %[1]s --list-tools  print the tools, without a database`
+
+const defaultPort = "8080"
 
 // The exit codes.
 const (
@@ -30,85 +34,113 @@ const (
 	exitMisconfigured = 2
 )
 
+// misconfigured marks an error that a restart will not mend.
+type misconfigured struct{ error }
+
 // Main is the whole of a generated server's main function.
-func Main(definition *tool.Server, open engine.Open) {
-	if code, err := run(definition, open, os.Args[1:]); err != nil {
-		fmt.Fprintf(os.Stderr, "%s: %v\n", definition.Name, err)
-		os.Exit(code)
+func Main(definition *tool.Server, open engine.Open, parts ...Part) {
+	gc.Relax()
+	err := run(definition, open, parts, os.Args[1:])
+	if err == nil {
+		return
 	}
+	fmt.Fprintf(os.Stderr, "%s: %v\n", definition.Name, err)
+	if _, ok := errors.AsType[misconfigured](err); ok {
+		os.Exit(exitMisconfigured)
+	}
+	os.Exit(exitFailure)
 }
 
-// mode is one way to serve.
-type mode func(context.Context, *Server) error
-
-func run(definition *tool.Server, open engine.Open, args []string) (code int, err error) {
-	if len(args) == 1 {
-		switch args[0] {
-		case "--list-tools":
-			return exitFailure, printTools(definition)
-		case "--help", "-h":
-			_, err := fmt.Printf(usage+"\n", definition.Name)
-			return exitFailure, err
-		}
-	}
-	serve, err := chooseMode(definition.Name, args)
-	if err := cmp.Or(err, checkEnvironment(os.Environ())); err != nil {
-		return exitMisconfigured, err
-	}
-	s, err := New(definition, open, os.Stderr)
-	if err != nil {
-		return exitMisconfigured, err
-	}
-	defer s.Close()
-	gc.Relax()
+func run(definition *tool.Server, open engine.Open, parts []Part, args []string) error {
+	// A service manager signals every process, and the gateway still has calls to
+	// drain: so its child takes the signals too, and does nothing about them.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	return exitFailure, serve(ctx, s)
+	switch strings.Join(args, " ") {
+	case "--list-tools":
+		return printTools(definition)
+	case "--help", "-h":
+		_, err := fmt.Printf(usage+"\n", definition.Name)
+		return err
+	case link.Command:
+		return serveGateway(definition, open)
+	}
+	port, err := portOf(definition.Name, args)
+	if err != nil {
+		return misconfigured{err}
+	}
+	setup, err := newSetup(definition, parts, os.Environ(), port, newLog(os.Stderr))
+	if err != nil {
+		return misconfigured{err}
+	}
+	s, err := setup.start(open, os.Stderr)
+	if err != nil {
+		return misconfigured{err}
+	}
+	if s.monitor != nil {
+		defer s.monitor.Start(s)()
+	}
+	if setup.OverHTTP {
+		err = setup.web.listenAndServe(ctx)
+	} else {
+		err = s.ServeStdio(ctx, os.Stdin, os.Stdout, os.Environ())
+	}
+	s.Close()
+	return errors.Join(err, s.trail.Close())
 }
 
-func chooseMode(name string, args []string) (mode, error) {
+// portOf returns the port to serve HTTP on, or "" for stdio.
+func portOf(name string, args []string) (string, error) {
 	switch {
 	case len(args) == 0:
-		return func(ctx context.Context, s *Server) error {
-			return s.ServeStdio(ctx, os.Stdin, os.Stdout, os.Environ())
-		}, nil
-	case len(args) == 1 && args[0] == link.Command:
-		return serveGateway, nil
-	case len(args) <= 2 && args[0] == "http":
-		address, err := httpAddress(args[1:])
-		return func(ctx context.Context, s *Server) error { return s.listenAndServe(ctx, address) }, err
+		return "", nil
+	case len(args) > 2 || args[0] != "http":
+		return "", fmt.Errorf("unknown arguments\n"+usage, name)
+	case len(args) == 1:
+		return defaultPort, nil
 	}
-	return nil, fmt.Errorf("unknown arguments\n"+usage, name)
+	if _, err := strconv.ParseUint(args[1], 10, 16); err != nil {
+		return "", fmt.Errorf("%q is not a port number", args[1])
+	}
+	return args[1], nil
 }
 
-func httpAddress(args []string) (string, error) {
-	port := "8080"
-	if len(args) > 0 {
-		port = args[0]
+// start makes the server that s describes.
+func (s *Setup) start(open engine.Open, stderr io.Writer) (*Server, error) {
+	server, err := New(s.Definition, open, stderr)
+	if err != nil {
+		return nil, err
 	}
-	if _, err := strconv.ParseUint(port, 10, 16); err != nil {
-		return "", fmt.Errorf("%q is not a port number", port)
+	server.auditing, server.monitor = s.auditing, s.Monitor
+	if s.auditing.Files.Dir != "" {
+		if server.trail, err = trail.Open(s.auditing.Files, s.Log); err != nil {
+			server.Close()
+			return nil, fmt.Errorf("MCP_AUDIT_FILE_DIR must name a folder that this user can write: %w", err)
+		}
 	}
-	host := cmp.Or(os.Getenv("MCP_HTTP_HOST"), "127.0.0.1")
-	if !isLoopback(host) {
-		return "", errors.New(`MCP_HTTP_HOST must be a loopback address, since this server authenticates no one; to serve other machines, use "mcpdb gateway"`)
+	if s.OverHTTP {
+		s.web.server = server
 	}
-	return net.JoinHostPort(host, port), nil
+	return server, nil
 }
 
-// serveGateway serves until the gateway hangs up. It ignores signals: a service
-// manager sends them to every process, and the gateway still has calls to drain.
-func serveGateway(_ context.Context, s *Server) error {
+// serveGateway serves until the gateway hangs up. It reads only the database's variables.
+func serveGateway(definition *tool.Server, open engine.Open) error {
+	s, err := New(definition, open, os.Stderr)
+	if err != nil {
+		return misconfigured{err}
+	}
+	defer s.Close()
 	file := os.NewFile(link.Descriptor, "gateway")
 	conn, err := net.FileConn(file)
 	if err != nil {
 		return fmt.Errorf("%s is only for the gateway to use: %w", link.Command, err)
 	}
-	return errors.Join(file.Close(), link.Serve(conn, s.Handle))
+	return errors.Join(file.Close(), link.Serve(conn, s.Handle, s.PoolStats))
 }
 
 func printTools(definition *tool.Server) error {
-	tools := jsontext.Value(append(appendTools([]byte(`{"tools":`), list(definition), &origin{}), '}'))
+	tools := jsontext.Value(append(appendTools([]byte(`{"tools":`), list(definition), new(peer)), '}'))
 	if err := tools.Indent(jsontext.WithIndent("  ")); err != nil {
 		return err
 	}

@@ -23,6 +23,9 @@ const (
 	methodCall = "tools/call"
 	methodList = "tools/list"
 
+	headerMethod = "Mcp-Method"
+	headerName   = "Mcp-Name"
+
 	modernVersion = "2026-07-28"
 )
 
@@ -51,7 +54,7 @@ func (s *Server) readMessage(request *link.Request) (m message, ok bool) {
 	}
 	switch h.version {
 	case "", "2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25":
-		return m, ok && m.version == nil
+		return m, ok && m.version == nil && (h.method == "" || h.method == string(m.method)) && (h.name == "" || h.name == string(m.name))
 	case modernVersion:
 		return m, ok && string(m.version) == modernVersion && h.method == string(m.method) && h.name == string(m.name) &&
 			wellFormed[mcp.ClientCapabilities](&s.clients.capabilities, m.capabilities) &&
@@ -72,9 +75,9 @@ func readHeader(fields link.Header) (h header, ok bool) {
 			into = &h.accept
 		case "Mcp-Protocol-Version":
 			into = &h.version
-		case "Mcp-Method":
+		case headerMethod:
 			into = &h.method
-		case "Mcp-Name":
+		case headerName:
 			into = &h.name
 		}
 		if into == nil || *into != "" || field.Value == "" {

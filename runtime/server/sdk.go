@@ -4,29 +4,29 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"time"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"mcpdb/runtime/audit"
-	"mcpdb/runtime/call"
+	"mcpdb/runtime/link"
 	"mcpdb/runtime/tool"
 	"mcpdb/runtime/value"
 )
 
 // connection travels through the SDK in a context.
 type connection struct {
-	origin *origin
+	peer *peer
 	// alive ends when the client is gone. For most revisions the SDK hides that.
 	alive context.Context
 }
 
 type connectionKey struct{}
 
-func withOrigin(ctx context.Context, o *origin) context.Context {
-	return context.WithValue(ctx, connectionKey{}, connection{o, ctx})
+func withPeer(ctx context.Context, p *peer) context.Context {
+	return context.WithValue(ctx, connectionKey{}, connection{p, ctx})
 }
 
 func identity(definition *tool.Server) *mcp.Implementation {
@@ -52,30 +52,37 @@ func (s *Server) newSDK() (*mcp.Server, http.Handler) {
 	})
 }
 
-// sdkFilter keeps a caller to the tools that it is granted.
+const textUnknownTool = "unknown tool"
+
+// sdkFilter keeps a caller to the tools that it is granted, and the SDK to the
+// one capability that is declared.
 func (s *Server) sdkFilter(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
-		o := ctx.Value(connectionKey{}).(connection).origin
+		switch family, _, _ := strings.Cut(method, "/"); family {
+		case "prompts", "resources", "completion", "logging":
+			return nil, &jsonrpc.Error{Code: jsonrpc.CodeMethodNotFound, Message: "method not found: this server has only tools"}
+		}
+		p := ctx.Value(connectionKey{}).(connection).peer
 		switch request := request.(type) {
 		case *mcp.ListToolsRequest:
-			return s.sdkList(o, request)
+			return s.sdkList(p, request)
 		case *mcp.CallToolRequest:
-			if name := request.Params.Name; s.find(o, name) == nil {
-				s.audit(o, audit.Record{Start: time.Now(), Tool: name, Outcome: audit.UnknownTool}, request.Params.Arguments)
-				return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: fmt.Sprintf("unknown tool %.100q", name)}
+			if name := request.Params.Name; s.find(p, name) == nil {
+				s.audit(p, newRecord(audit.UnknownTool, name, request.Params.Arguments), link.Call{})
+				return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: fmt.Sprintf("%s %.100q", textUnknownTool, name)}
 			}
 		}
 		return next(ctx, method, request)
 	}
 }
 
-func (s *Server) sdkList(o *origin, request *mcp.ListToolsRequest) (mcp.Result, error) {
+func (s *Server) sdkList(p *peer, request *mcp.ListToolsRequest) (mcp.Result, error) {
 	if request.Params != nil && request.Params.Cursor != "" {
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "invalid cursor: all tools are on one page"}
 	}
 	result := &mcp.ListToolsResult{Tools: []*mcp.Tool{}, Cacheable: mcp.Cacheable{CacheScope: "private"}}
 	for _, l := range s.listings() {
-		if o.allows(l.tool) {
+		if p.allows(l.tool) {
 			result.Tools = append(result.Tools, l.sdk)
 		}
 	}
@@ -89,7 +96,7 @@ func (s *Server) sdkCall(ctx context.Context, request *mcp.CallToolRequest) (*mc
 	defer context.AfterFunc(c.alive, cancel)()
 
 	t := s.runner.Tool(request.Params.Name)
-	escaped, answer := s.call(ctx, nil, c.origin, t, request.Params.Arguments)
+	escaped, answer := s.call(ctx, nil, c.peer, t, request.Params.Arguments)
 	if answer.Problem != "" {
 		return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: answer.Problem}}}, nil
 	}
@@ -110,5 +117,5 @@ func appendStructured(dst []byte, t *tool.Tool, escaped []byte) []byte {
 	if t.Shape != tool.Rows {
 		return value.AppendUnescaped(dst, escaped)
 	}
-	return append(value.AppendUnescaped(append(dst, `{"`+call.StructuredRows+`":`...), escaped), '}')
+	return append(value.AppendUnescaped(append(dst, `{"`+tool.StructuredRows+`":`...), escaped), '}')
 }

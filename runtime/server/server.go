@@ -20,6 +20,8 @@ import (
 	"mcpdb/runtime/engine"
 	"mcpdb/runtime/link"
 	"mcpdb/runtime/tool"
+	"mcpdb/runtime/trail"
+	"mcpdb/runtime/value"
 )
 
 // Server serves the tools of one definition. It is safe for concurrent use.
@@ -28,9 +30,14 @@ type Server struct {
 	engine     engine.Engine
 	runner     *call.Runner
 	log        *slog.Logger
-	trail      io.Writer
+	stderr     io.Writer
 	// stopCheck ends the start-up check, and waits for it.
 	stopCheck func()
+
+	// These are for a server without a gateway, and may each be zero.
+	auditing trail.Settings
+	trail    *trail.Trail
+	monitor  Monitor
 
 	sdk      *mcp.Server
 	sdkHTTP  http.Handler
@@ -47,13 +54,13 @@ func New(definition *tool.Server, open engine.Open, stderr io.Writer) (*Server, 
 	if err != nil {
 		return nil, err
 	}
-	log := slog.New(slog.NewTextHandler(stderr, nil))
+	log := newLog(stderr)
 	s := &Server{
 		definition:   definition,
 		engine:       e,
 		runner:       call.NewRunner(definition, e, log),
 		log:          log,
-		trail:        stderr,
+		stderr:       stderr,
 		listings:     sync.OnceValue(func() []listing { return list(definition) }),
 		modernFields: modernFields(definition),
 	}
@@ -61,6 +68,8 @@ func New(definition *tool.Server, open engine.Open, stderr io.Writer) (*Server, 
 	s.stopCheck = s.startCheck()
 	return s, nil
 }
+
+func newLog(stderr io.Writer) *slog.Logger { return slog.New(slog.NewTextHandler(stderr, nil)) }
 
 // startCheck tells the operator, in the background, of anything that the database lacks.
 func (s *Server) startCheck() (stop func()) {
@@ -85,50 +94,39 @@ func (s *Server) Close() {
 	s.engine.Close()
 }
 
-// origin is where a request came from.
-type origin struct {
-	caller  *link.Caller // nil without a gateway
-	context call.Context
-	// record takes the audit line of each call, and must not keep it.
-	record func(*audit.Record)
-}
+// PoolStats describes the database connections.
+func (s *Server) PoolStats() link.PoolStats { return s.engine.Stats() }
 
-func (o *origin) allows(t *tool.Tool) bool {
-	return o.caller == nil || o.caller.Grant.Allows(t.Name, t.Effect != tool.Read)
-}
+// TrailStats counts the records in the server's own audit files.
+func (s *Server) TrailStats() trail.Stats { return s.trail.Stats() }
 
 // find returns a tool, or nil if the caller is not to know of it.
-func (s *Server) find(o *origin, name string) *call.Tool {
-	if t := s.runner.Tool(name); t != nil && o.allows(t.Tool) {
+func (s *Server) find(p *peer, name string) *call.Tool {
+	if t := s.runner.Tool(name); t != nil && p.allows(t.Tool) {
 		return t
 	}
 	return nil
 }
 
+var unaudited = call.Answer{
+	Outcome: audit.Unavailable,
+	Problem: "Server unavailable: its audit trail cannot be written, so it takes no calls. Nothing was changed. Retry later.",
+}
+
 // call runs a tool and records it. The result is appended to dst, escaped.
-func (s *Server) call(ctx context.Context, dst []byte, o *origin, t *call.Tool, arguments []byte) ([]byte, call.Answer) {
-	start := time.Now()
-	dst, answer := s.runner.Run(ctx, dst, t, arguments, o.context)
-	s.audit(o, audit.Record{Start: start, Tool: t.Name, Outcome: answer.Outcome, Rows: answer.Rows}, arguments)
+func (s *Server) call(ctx context.Context, dst []byte, p *peer, t *call.Tool, arguments []byte) ([]byte, call.Answer) {
+	start, before, answer := time.Now(), len(dst), unaudited
+	if !s.trail.Refusing() {
+		dst, answer = s.runner.Run(ctx, dst, t, arguments, p.context)
+	}
+	record := audit.Record{Start: start, Tool: t.Name, Outcome: answer.Outcome, Rows: answer.Rows, Arguments: arguments}
+	if s.auditing.Values {
+		record.Response = &audit.Response{Text: value.AppendUnescaped([]byte(answer.Problem), dst[before:]), MaxBytes: s.auditing.MaxBytes}
+	}
+	figures := link.Call{Tool: t.Name, ResponseBytes: len(dst) - before + len(answer.Problem), DatabaseTime: answer.DatabaseTime}
+	if !answer.Sent.IsZero() {
+		figures.DatabaseStart = answer.Sent.UnixNano()
+	}
+	s.audit(p, &record, figures)
 	return dst, answer
-}
-
-// audit completes a record and hands it on.
-func (s *Server) audit(o *origin, record audit.Record, arguments []byte) {
-	record.Server, record.Duration = s.definition.Name, time.Since(record.Start)
-	if c := o.caller; c != nil {
-		record.Account, record.TokenID, record.Release = c.Account, c.TokenID, c.Release
-	}
-	for name := range call.Arguments(arguments) {
-		record.Args = append(record.Args, name)
-	}
-	for i, value := range o.context.Values {
-		record.Context = append(record.Context, audit.Pair{Name: s.definition.Contexts[i], Value: value})
-	}
-	o.record(&record)
-}
-
-// print writes an audit record to stderr.
-func (s *Server) print(record *audit.Record) {
-	_, _ = s.trail.Write(record.Append([]byte("MCP-CALL "))) // there is nowhere left to report a failure
 }

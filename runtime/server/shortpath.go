@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -18,21 +19,23 @@ var resultHeader = link.Header{
 }
 
 func modernFields(definition *tool.Server) string {
-	return `,"resultType":"complete","_meta":{"` + mcp.MetaKeyServerInfo + `":` + string(mustEncode(identity(definition))) + `}`
+	info, _ := json.Marshal(identity(definition)) // a name and a digest, both ASCII
+	return `,"resultType":"complete","_meta":{"` + mcp.MetaKeyServerInfo + `":` + string(info) + `}`
 }
 
 // shortPath answers a plain tools/call or tools/list as the SDK would, at a small
 // part of the cost. It reports false, having done nothing, for any other request.
-func (s *Server) shortPath(ctx context.Context, request *link.Request, reply *link.Reply, o *origin) bool {
+func (s *Server) shortPath(ctx context.Context, request *link.Request, p *peer) bool {
 	m, ok := s.readMessage(request)
 	if !ok {
 		return false
 	}
+	reply := p.reply
 	body := append(append(append(reply.Body, `{"jsonrpc":"2.0","id":`...), m.id...), `,"result":{`...)
 	if string(m.method) == methodList {
-		body = appendTools(append(body, `"ttlMs":0,"cacheScope":"private","tools":`...), s.listings(), o)
-	} else if t := s.find(o, string(m.name)); t != nil {
-		body = s.appendCall(ctx, body, o, t, m.arguments)
+		body = appendTools(append(body, `"ttlMs":0,"cacheScope":"private","tools":`...), s.listings(), p)
+	} else if t := s.find(p, string(m.name)); t != nil {
+		body = s.appendCall(ctx, body, p, t, m.arguments)
 	} else {
 		return false
 	}
@@ -44,11 +47,11 @@ func (s *Server) shortPath(ctx context.Context, request *link.Request, reply *li
 	return true
 }
 
-func (s *Server) appendCall(ctx context.Context, body []byte, o *origin, t *call.Tool, arguments []byte) []byte {
+func (s *Server) appendCall(ctx context.Context, body []byte, p *peer, t *call.Tool, arguments []byte) []byte {
 	const textBlock = `{"type":"text","text":`
 	body = append(body, `"content":[`+textBlock+`"`...)
 	start := len(body)
-	body, answer := s.call(ctx, body, o, t, arguments)
+	body, answer := s.call(ctx, body, p, t, arguments)
 	if answer.Problem != "" {
 		body, _ = jsontext.AppendQuote(body[:start-1], answer.Problem) // invalid UTF-8 is replaced
 		return append(body, `}],"isError":true`...)

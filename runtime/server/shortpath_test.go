@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"math/rand/v2"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -12,7 +13,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"mcpdb/runtime/audit"
 	"mcpdb/runtime/call"
 	"mcpdb/runtime/link"
 	"mcpdb/runtime/tool"
@@ -20,23 +20,23 @@ import (
 
 // seen is all that a client and an auditor learn of a request.
 type seen struct {
-	Status  int
-	Header  link.Header
-	Body    string // with its members sorted
-	Records []audit.Record
+	Status int
+	Header link.Header
+	Body   string // with its members sorted
+	Record string // less its id and times
+	Call   link.Call
 }
+
+var unrepeatable = regexp.MustCompile(`^\{"id":"[^"]*","ts":\d+|"ms":\d+`)
 
 // bothPaths fails unless the short path answers as the SDK does, or does nothing
 // at all. It reports whether it answered.
 func bothPaths(t *testing.T, s *Server, request *link.Request) bool {
 	t.Helper()
-	observe := func(path func(*link.Reply, origin)) (got seen) {
+	observe := func(path func(*peer)) (got seen) {
 		var reply link.Reply
-		path(&reply, origin{
-			caller:  &request.Caller,
-			context: call.ContextFromURL(s.definition.Contexts, request.Query, &request.Caller.Grant),
-			record:  func(r *audit.Record) { got.Records = append(got.Records, *r) },
-		})
+		path(&peer{&request.Caller, true, call.ContextFromURL(s.definition.Contexts, request.Query, &request.Caller.Grant), &reply})
+		got.Record, got.Call = unrepeatable.ReplaceAllString(string(reply.Audit), ""), reply.Call
 		got.Status, got.Header = reply.Status, reply.Header
 		var body any
 		decoder := json.NewDecoder(bytes.NewReader(reply.Body))
@@ -48,12 +48,12 @@ func bothPaths(t *testing.T, s *Server, request *link.Request) bool {
 		return got
 	}
 	answered := false
-	short := observe(func(reply *link.Reply, o origin) { answered = s.shortPath(t.Context(), request, reply, &o) })
+	short := observe(func(p *peer) { answered = s.shortPath(t.Context(), request, p) })
 	var want seen
 	if answered {
-		want = observe(func(reply *link.Reply, o origin) { s.sdkPath(t.Context(), request, reply, o) })
+		want = observe(func(p *peer) { s.longPath(t.Context(), request, p) })
 	}
-	if diff := cmp.Diff(want, short, cmpopts.IgnoreFields(audit.Record{}, "Start", "Duration")); diff != "" {
+	if diff := cmp.Diff(want, short, cmpopts.IgnoreFields(link.Call{}, "Duration", "DatabaseStart", "DatabaseTime")); diff != "" {
 		t.Errorf("%s %v\n%.600s\n(-SDK +short path):\n%s", request.Method, request.Header, request.Body, diff)
 	}
 	return answered

@@ -7,8 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"sync"
-	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -16,21 +16,22 @@ import (
 
 	"mcpdb/runtime/audit"
 	"mcpdb/runtime/call"
+	"mcpdb/runtime/link"
 )
 
 // ServeStdio serves one client, a message a line, with the context values in
 // environ. It returns when in has ended and every call is answered, or ctx ends.
 func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer, environ []string) error {
-	o := &origin{context: call.ContextFromEnv(s.definition.Contexts, environ), record: s.print}
-	if o.context.Refusal != nil {
-		s.log.Warn("every call will be refused", "reason", o.context.Refusal)
+	p := &peer{caller: new(link.Caller), context: call.ContextFromEnv(s.definition.Contexts, environ)}
+	if p.context.Refusal != nil {
+		s.log.Warn("every call will be refused", "reason", p.context.Refusal)
 	}
-	err := s.sdk.Run(withOrigin(ctx, o), &lineTransport{
+	err := s.sdk.Run(withPeer(ctx, p), &lineTransport{
 		in:  bufio.NewReader(in),
 		out: out,
 		// Well above the limit on arguments, whose refusal can name the call and the argument.
 		maxLine: max(16<<20, 2*s.definition.Limits.MaxRequestBytes),
-		refused: func() { s.audit(o, audit.Record{Start: time.Now(), Outcome: audit.BadRequest}, nil) },
+		refused: func(record *audit.Record) { s.audit(p, record, link.Call{}) },
 	})
 	if ctx.Err() != nil {
 		return nil //nolint:nilerr // stopping was asked for
@@ -44,7 +45,7 @@ func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer, en
 type lineTransport struct {
 	in      *bufio.Reader
 	maxLine int
-	refused func()
+	refused func(*audit.Record)
 
 	messages chan jsonrpc.Message // closed when the input has ended and all is answered
 	closed   chan struct{}
@@ -52,12 +53,12 @@ type lineTransport struct {
 
 	mu         sync.Mutex
 	out        io.Writer
-	unanswered map[jsonrpc.ID]bool
+	unanswered map[jsonrpc.ID]*envelope
 	answered   sync.WaitGroup
 }
 
 func (t *lineTransport) Connect(context.Context) (mcp.Connection, error) {
-	t.messages, t.closed, t.unanswered = make(chan jsonrpc.Message), make(chan struct{}), map[jsonrpc.ID]bool{}
+	t.messages, t.closed, t.unanswered = make(chan jsonrpc.Message), make(chan struct{}), map[jsonrpc.ID]*envelope{}
 	t.close = sync.OnceFunc(func() { close(t.closed) })
 	go t.pump()
 	return t, nil
@@ -97,41 +98,52 @@ func (t *lineTransport) readLine() (line []byte, err error) {
 // accept returns the message on a line, or answers the line itself.
 func (t *lineTransport) accept(line []byte) jsonrpc.Message {
 	if len(line) > t.maxLine {
-		return t.refuse(jsonrpc.CodeInvalidRequest, fmt.Sprintf("a message may take at most %d bytes", t.maxLine))
+		return t.refuse(new(envelope), reasonTooLarge, jsonrpc.CodeInvalidRequest, fmt.Sprintf("a message may take at most %d bytes", t.maxLine))
 	}
 	if line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff"))); len(line) == 0 {
 		return nil
 	}
+	const notOne = "a line must hold one JSON-RPC 2.0 message, and no batch"
+	e := readEnvelope(line)
 	message, err := jsonrpc.DecodeMessage(line)
 	switch {
+	case e.repeats:
+		return t.refuse(e, reasonRepeatedKey, jsonrpc.CodeInvalidRequest, textRepeatedKey)
 	case err == nil:
-	case jsontext.Value(line).IsValid():
-		return t.refuse(jsonrpc.CodeInvalidRequest, "a line must hold one JSON-RPC 2.0 message, and no batch")
+	case !jsontext.Value(line).IsValid():
+		return t.refuse(e, "", jsonrpc.CodeParseError, "the line is not valid JSON")
+	case e.batch:
+		return t.refuse(e, reasonBatch, jsonrpc.CodeInvalidRequest, notOne)
 	default:
-		return t.refuse(jsonrpc.CodeParseError, "the line is not valid JSON")
+		return t.refuse(e, "", jsonrpc.CodeInvalidRequest, notOne)
 	}
-	if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() && !t.expect(request.ID) {
-		return t.refuse(jsonrpc.CodeInvalidRequest, "the id is that of a request that is still running")
+	switch request, ok := message.(*jsonrpc.Request); {
+	case ok && request.IsCall() && !t.expect(request.ID, e):
+		e.id = nil // or this would pass for the other's answer
+		return t.refuse(e, "", jsonrpc.CodeInvalidRequest, "the id is that of a request that is still running")
+	case ok && !request.IsCall() && e.method == methodCall:
+		t.refused(e.refusal("", 0)) // without an id it can have no answer
+		return nil
 	}
 	return message
 }
 
-func (t *lineTransport) expect(id jsonrpc.ID) bool {
+func (t *lineTransport) expect(id jsonrpc.ID, e *envelope) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.unanswered[id] {
+	if t.unanswered[id] != nil {
 		return false
 	}
-	t.unanswered[id] = true
+	t.unanswered[id] = e
 	t.answered.Add(1)
 	return true
 }
 
-func (t *lineTransport) refuse(code int, text string) jsonrpc.Message {
-	t.refused()
+func (t *lineTransport) refuse(e *envelope, reason string, code int, text string) jsonrpc.Message {
+	t.refused(e.refusal(reason, 0))
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	_, _ = t.out.Write(appendError(nil, code, text)) // the next reply's write will report a failure
+	_, _ = t.out.Write(appendError(nil, e.id, code, text)) // the next reply's write will report a failure
 	return nil
 }
 
@@ -151,7 +163,11 @@ func (t *lineTransport) Write(_ context.Context, message jsonrpc.Message) error 
 	line, err := jsonrpc.EncodeMessage(message)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if response, ok := message.(*jsonrpc.Response); ok && t.unanswered[response.ID] {
+	if response, ok := message.(*jsonrpc.Response); ok && t.unanswered[response.ID] != nil {
+		// A call that got as far as its tool has a result, and a record already.
+		if e := t.unanswered[response.ID]; e.method == methodCall && response.Error != nil && !strings.HasPrefix(response.Error.Error(), textUnknownTool) {
+			t.refused(e.refusal("", 0))
+		}
 		delete(t.unanswered, response.ID)
 		defer t.answered.Done()
 	}

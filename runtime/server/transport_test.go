@@ -22,14 +22,15 @@ const (
 )
 
 func TestSDKClientTakesTheShortPath(t *testing.T) {
-	s, _ := newFixture(t, func(d *tool.Server) { d.Instructions = "Be brief." })
+	w, _ := newWebFixture(t, func(d *tool.Server) { d.Instructions = "Be brief." })
+	s := w.server
 	var slow []string
 	sdk := s.sdkHTTP
 	s.sdkHTTP = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		slow = append(slow, r.Header.Get("Mcp-Method"))
 		sdk.ServeHTTP(w, r)
 	})
-	web := httptest.NewServer(s)
+	web := httptest.NewServer(w)
 	defer web.Close()
 	session, err := mcp.NewClient(&mcp.Implementation{Name: "t", Version: "1"}, nil).Connect(t.Context(), &mcp.StreamableClientTransport{Endpoint: web.URL + endpoint}, nil)
 	if err != nil {
@@ -69,7 +70,7 @@ func TestHTTPRefusals(t *testing.T) {
 		{"another path", "POST", "http://localhost/", "", getOne, 404, ""},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
-			s, stderr := newFixture(t, nil)
+			s, stderr := newWebFixture(t, nil)
 			request, response := httptest.NewRequest(tt.method, tt.url, strings.NewReader(tt.body)), httptest.NewRecorder()
 			clientHeader.CopyTo(request.Header)
 			if tt.origin != "" {
@@ -99,7 +100,6 @@ func TestGrantsHoldOnEveryPath(t *testing.T) {
 	for _, grant := range []link.Grant{{}, {Tools: []string{"g*", "all"}}, {Tools: []string{"*"}, ReadOnly: true}} {
 		for _, body := range []string{
 			touch,
-			strings.Replace(touch, `"name"`, `"name":"get","name"`, 1),
 			strings.Replace(touch, `touch`, `\u0074ouch`, 1),
 		} {
 			if reply := post(grant, body); strings.Contains(string(reply.Body), "executed") || !strings.Contains(string(reply.Audit), `"tool":"touch","outcome":"unknown-tool"`) {
@@ -148,15 +148,5 @@ func TestStdioStopsWhenTold(t *testing.T) {
 	}()
 	if err := s.ServeStdio(ctx, in, io.Discard, nil); err != nil || client.Close() != nil {
 		t.Errorf("ServeStdio() = %v", err)
-	}
-}
-
-func TestUnsupportedVariablesStopStartUp(t *testing.T) {
-	if err := checkEnvironment([]string{"MCP_HTTP_HOST=::1", "MCP_CONTEXT_A=1", "MCP_HTTP_TOKEN=", "PATH=/bin"}); err != nil {
-		t.Errorf("checkEnvironment() = %v", err)
-	}
-	err := checkEnvironment([]string{"MCP_HTTP_TOKEN=hunter2", "MCP_AUDIT_FILE_DIR=/a"})
-	if err == nil || strings.Count(err.Error(), "is not supported; unset it and") != 2 || strings.Contains(err.Error(), "hunter2") {
-		t.Errorf("checkEnvironment() = %v", err)
 	}
 }

@@ -135,17 +135,26 @@ func holdsPassword(query url.Values) bool {
 // Password returns the password, or "" if none is set. A password file is read
 // anew each time, so that it can be rotated under a running server.
 func (s Source) Password() (string, error) {
-	fileEnv := s.PasswordEnv + "_FILE"
-	password, file := os.Getenv(s.PasswordEnv), os.Getenv(fileEnv)
+	if s.PasswordEnv == "" {
+		return "", nil
+	}
+	return Secret(s.PasswordEnv, os.Getenv)
+}
+
+// Secret returns the value of a variable, or else the content, less one line end,
+// of the file that the same name with _FILE names.
+func Secret(name string, getenv func(string) string) (string, error) {
+	fileEnv := name + "_FILE"
+	secret, file := getenv(name), getenv(fileEnv)
 	switch {
-	case s.PasswordEnv == "" || file == "":
-		return password, nil
-	case password != "":
-		return "", fmt.Errorf("both %s and %s are set; keep one", s.PasswordEnv, fileEnv)
+	case file == "":
+		return secret, nil
+	case secret != "":
+		return "", fmt.Errorf("both %s and %s are set; keep one", name, fileEnv)
 	}
 	data, err := os.ReadFile(file)
 	if err != nil {
-		// The path stays out, in case it is a password put in the wrong variable.
+		// The path stays out, in case it is a secret put in the wrong variable.
 		return "", fmt.Errorf("read the file named by %s: %w", fileEnv, cmp.Or(errors.Unwrap(err), err))
 	}
 	text := strings.TrimPrefix(string(data), "\ufeff")

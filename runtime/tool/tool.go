@@ -6,6 +6,8 @@
 package tool
 
 import (
+	"cmp"
+	"math"
 	"time"
 
 	"mcpdb/runtime/source"
@@ -84,7 +86,12 @@ type Limits struct {
 	Timeout         Millis `json:"timeout_ms"`
 	// Rate is in calls a second, for the whole server. Zero means no limit.
 	Rate float64 `json:"rate,omitzero"`
+	// Burst is set only by a server's environment, so it is no part of a plan.
+	Burst int `json:"-"`
 }
+
+// Bucket is how many calls may come at once: Burst, or else a second's worth.
+func (l Limits) Bucket() int { return cmp.Or(l.Burst, int(math.Ceil(l.Rate))) }
 
 // Millis is a length of time in milliseconds.
 type Millis int64

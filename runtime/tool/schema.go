@@ -1,19 +1,16 @@
-package call
+package tool
 
-import (
-	"mcpdb/runtime/tool"
-	"mcpdb/runtime/value"
-)
+import "mcpdb/runtime/value"
 
 // InputSchema describes a tool's arguments.
-func InputSchema(t *tool.Tool) *value.Schema {
+func (t *Tool) InputSchema() *value.Schema {
 	return (&value.Type{Kind: value.Record, Fields: t.Params}).Schema()
 }
 
 // ResultSchema describes a tool's structured content: its result, or for an
 // array, an object that holds it under "rows".
-func ResultSchema(t *tool.Tool) *value.Schema {
-	if t.Bare && t.Shape == tool.OneRow { // a document may have any members, "found" among them
+func (t *Tool) ResultSchema() *value.Schema {
+	if t.Bare && t.Shape == OneRow { // a document may have any members, "found" among them
 		return &value.Schema{Type: value.Types{"object"}}
 	}
 	row := &value.Type{Kind: value.Record}
@@ -24,7 +21,7 @@ func ResultSchema(t *tool.Tool) *value.Schema {
 	}
 	item := row.ResultSchema()
 	item.Type = value.Types{"object"}
-	if t.Shape == tool.ValueSet {
+	if t.Shape == ValueSet {
 		item = t.Columns[0].Type.ResultSchema()
 	}
 	object := &value.Schema{Type: value.Types{"object"}}
@@ -32,12 +29,12 @@ func ResultSchema(t *tool.Tool) *value.Schema {
 		object.Properties = append(object.Properties, value.Property{Name: name, Schema: &value.Schema{Type: value.Types{jsonType}, Items: items}})
 	}
 	switch t.Shape {
-	case tool.Rows:
+	case Rows:
 		add(StructuredRows, "array", item)
-	case tool.RowSet, tool.ValueSet:
+	case RowSet, ValueSet:
 		add("result", "array", item)
 	default:
-		key := statusKeys[t.Shape]
+		key := t.Shape.StatusKey()
 		for _, property := range item.Properties {
 			if property.Name == key { // a column that shares the status's name may hold either
 				property.Schema, key = &value.Schema{}, ""
@@ -49,9 +46,9 @@ func ResultSchema(t *tool.Tool) *value.Schema {
 		}
 	}
 	switch names := (&value.Schema{Type: value.Types{"string"}}); t.Shape {
-	case tool.Executed:
+	case Executed:
 		add("rowCount", "integer", nil)
-	case tool.Updated:
+	case Updated:
 		add("ignored_nulls", "array", names)
 		add("ignored_generated", "array", names)
 	}
@@ -60,3 +57,8 @@ func ResultSchema(t *tool.Tool) *value.Schema {
 
 // StructuredRows is the member of structured content that holds an array result.
 const StructuredRows = "rows"
+
+var statusKeys = map[Shape]string{OneRow: "found", Inserted: "inserted", Updated: "updated", Deleted: "deleted", Executed: "executed"}
+
+// StatusKey is the member that answers a call which has no row to show.
+func (s Shape) StatusKey() string { return statusKeys[s] }
