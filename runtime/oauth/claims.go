@@ -18,15 +18,26 @@ const clockSkew = time.Minute
 type Identity struct {
 	Subject string
 	Expires time.Time
-	claims  map[string]string
+	scalars map[string]string
+	lists   map[string][]string
+	scopes  []string
 }
 
 // Claim returns a top-level claim that is a string, a number with its digits as
 // written, or a boolean. A list or an object is no one value, so it is not found.
 func (i *Identity) Claim(name string) (value string, found bool) {
-	value, found = i.claims[name]
+	value, found = i.scalars[name]
 	return value, found
 }
+
+// Has reports whether a claim equals value or, if it is a list, holds it.
+func (i *Identity) Has(claim, value string) bool {
+	only, found := i.scalars[claim]
+	return found && only == value || slices.Contains(i.lists[claim], value)
+}
+
+// HasScope reports whether the token's scope or scp claim grants a scope.
+func (i *Identity) HasScope(scope string) bool { return slices.Contains(i.scopes, scope) }
 
 // Issuer returns who a token says issued it, or "" if it is no JWT. It checks
 // nothing, and is good only for choosing a [Verifier].
@@ -76,27 +87,19 @@ func (c claims) check(config *Config, now time.Time) error {
 	return nil
 }
 
-// admit applies the rules that tell one holder from another.
-func (c claims) admit(config *Config) (*Identity, error) {
-	for name, want := range config.Claims {
-		if !slices.Contains(c.values(name), want) {
-			return nil, invalid("a claim does not match")
-		}
-	}
-	identity := &Identity{claims: map[string]string{}}
+func (c claims) identity() *Identity {
+	i := &Identity{scalars: map[string]string{}, lists: map[string][]string{}}
 	for name, value := range c {
 		if text, ok := scalar(value); ok {
-			identity.claims[name] = text
+			i.scalars[name] = text
+		} else {
+			i.lists[name] = c.values(name)
 		}
 	}
-	identity.Subject = identity.claims["sub"]
-	identity.Expires, _ = c.moment("exp")
-
-	held := strings.Fields(strings.Join(append(c.values("scope"), c.values("scp")...), " "))
-	if slices.ContainsFunc(config.Scopes, func(scope string) bool { return !slices.Contains(held, scope) }) {
-		return identity, ErrScope
-	}
-	return identity, nil
+	i.Subject = i.scalars["sub"]
+	i.Expires, _ = c.moment("exp")
+	i.scopes = strings.Fields(strings.Join(append(c.values("scope"), c.values("scp")...), " "))
+	return i
 }
 
 // values returns a claim that is one value, or a list of them.

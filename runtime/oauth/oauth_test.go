@@ -53,7 +53,7 @@ func expect(t *testing.T, v *Verifier, what, token string, want error) {
 
 func TestClaimsDecide(t *testing.T) {
 	issuer := newIssuer(t)
-	v := newVerifier(t, Config{Issuer: issuer.URL, Scopes: []string{"read", "book"}, Claims: map[string]string{"groups": "guests"}})
+	v := newVerifier(t, Config{Issuer: issuer.URL, Scopes: []string{"read", "book"}})
 	now := time.Now().Unix()
 	tests := []struct {
 		name  string
@@ -76,18 +76,15 @@ func TestClaimsDecide(t *testing.T) {
 		{"a start beyond all dates", "nbf", 1e300, ErrInvalid},
 		{"too little scope", "scope", "read booking", ErrScope},
 		{"scopes as a list", "scope", []string{"book", "read"}, nil},
-		{"a claim in a list", "groups", []string{"staff", "guests"}, nil},
-		{"a claim that differs in case", "groups", "Guests", ErrInvalid},
-		{"a missing claim", "groups", nil, ErrInvalid},
 	}
 	for _, tt := range tests {
-		claims := oauthtest.Claims{"aud": audience, "sub": "suzy", "scope": "read book", "groups": "guests"}
+		claims := oauthtest.Claims{"aud": audience, "sub": "suzy", "scope": "read book"}
 		claims[tt.claim] = tt.value
 		token := issuer.Token(claims)
 		expect(t, v, tt.name, token, tt.want)
 		expect(t, v, tt.name+", again", token, tt.want)
 	}
-	expect(t, v, "scp", issuer.Token(oauthtest.Claims{"aud": audience, "sub": "s", "scp": "book read", "groups": "guests"}), nil)
+	expect(t, v, "scp", issuer.Token(oauthtest.Claims{"aud": audience, "sub": "s", "scp": "book read"}), nil)
 }
 
 func TestClaimsKeepTheirText(t *testing.T) {
@@ -97,6 +94,9 @@ func TestClaimsKeepTheirText(t *testing.T) {
 	}))
 	if err != nil {
 		t.Fatal(err)
+	}
+	if !identity.Has("list", "a") || !identity.Has("vip", "true") || identity.Has("list", "A") || identity.Has("absent", "") || identity.Has("nothing", "null") {
+		t.Error("Has does not go by equality and membership")
 	}
 	got := map[string]string{}
 	for _, name := range []string{"sub", "id", "vip", "list", "nothing", "absent"} {

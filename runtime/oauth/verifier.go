@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"time"
 
 	"github.com/go-jose/go-jose/v4"
@@ -44,8 +45,6 @@ type Config struct {
 	JWKSURL       string
 	PublicKeyFile string   // PEM public keys or certificates, or a JWK set
 	Scopes        []string // all are needed
-	// Claims must each equal that claim of the token or, if it is a list, be in it.
-	Claims map[string]string
 }
 
 // Verifier checks tokens. It is safe for concurrent use, and runs nothing in the background.
@@ -58,7 +57,6 @@ type Verifier struct {
 // verdict is what holds of a well-signed token until it expires or the keys change.
 type verdict struct {
 	identity *Identity
-	err      error
 	keys     *keySet
 }
 
@@ -89,10 +87,13 @@ func (v *Verifier) Verify(ctx context.Context, token string) (*Identity, error) 
 		}
 		v.verdicts.Add(digest, found)
 	}
-	if found.identity != nil && !now.Before(found.identity.Expires) {
+	if !now.Before(found.identity.Expires) {
 		return nil, errExpired
 	}
-	return found.identity, found.err
+	if slices.ContainsFunc(v.config.Scopes, func(scope string) bool { return !found.identity.HasScope(scope) }) {
+		return found.identity, ErrScope
+	}
+	return found.identity, nil
 }
 
 func (v *Verifier) judge(ctx context.Context, token string, now time.Time) (verdict, error) {
@@ -112,8 +113,7 @@ func (v *Verifier) judge(ctx context.Context, token string, now time.Time) (verd
 	if err != nil {
 		return verdict{}, err
 	}
-	identity, err := claims.admit(&v.config)
-	return verdict{identity, err, keys}, nil
+	return verdict{claims.identity(), keys}, nil
 }
 
 var errExpired = invalid("it has expired")
