@@ -8,6 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -18,8 +20,9 @@ import (
 type call struct {
 	tool      string
 	arguments string // a JSON object
-	query     string // for the URL, with its "?"
-	// want is the result's JSON, or "" for a write of one row.
+	// path and token, if set, replace the endpoint's.
+	path, token string
+	// want is the result's JSON, or "" for a write of one row. For a list, it is an array of the tools' names, sorted.
 	want string
 }
 
@@ -90,6 +93,9 @@ type reply struct {
 			Type string `json:"type"`
 			Text string `json:"text"`
 		} `json:"content"`
+		Tools []struct {
+			Name string `json:"name"`
+		} `json:"tools"`
 	} `json:"result"`
 }
 
@@ -98,12 +104,20 @@ func (c *checker) checkInFull(body []byte) error {
 	switch err := json.Unmarshal(body, &r); {
 	case err != nil:
 		return err
-	case r.Version != "2.0" || r.Result.Content == nil:
+	case r.Version != "2.0" || r.Result.Content == nil && r.Result.Tools == nil:
 		return errors.New("not a tool's result")
 	case r.ID != c.id:
 		return fmt.Errorf("got id %d, want %d", r.ID, c.id)
 	case r.Result.IsError:
 		return errors.New("the tool failed")
+	}
+	if r.Result.Tools != nil {
+		var names []string
+		for _, tool := range r.Result.Tools {
+			names = append(names, strconv.Quote(tool.Name))
+		}
+		slices.Sort(names)
+		return sameJSON(jsontext.Value(jsonArray(names)), jsontext.Value(c.want))
 	}
 	var blocks []string
 	for _, block := range r.Result.Content {

@@ -3,17 +3,11 @@
 package main
 
 import (
-	"bufio"
-	"bytes"
+	"cmp"
 	"context"
-	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
-	"os"
-	"time"
 )
 
 const protocolVersion = "2026-07-28"
@@ -22,26 +16,35 @@ const requestMeta = `"_meta":{"io.modelcontextprotocol/protocolVersion":"` + pro
 	`"io.modelcontextprotocol/clientCapabilities":{},` +
 	`"io.modelcontextprotocol/clientInfo":{"name":"bench","version":"1"}}`
 
-// endpoint is an MCP server behind TLS and a bearer token.
+// endpoint is an MCP server, and the way to it.
 type endpoint struct {
 	address string
 	path    string
 	token   string
-	caFile  string
+	caFile  string // "" for plain HTTP
+	// shared, if set, carries every caller's requests, in place of an HTTP/1.1 connection each.
+	shared connection
 	// pids are the processes that, with their children, serve it.
 	pids    []int
 	dialect dialect
 }
 
-// callRequest returns c as HTTP/1.1, built once so that sending costs only a write.
-func (e endpoint) callRequest(id int, c call) []byte {
-	return e.request(id, c.query, "tools/call", "Mcp-Name: "+c.tool+"\r\n",
-		fmt.Sprintf(`"name":%q,"arguments":%s,`, c.tool, c.arguments))
+// request is one message, made once so that sending it costs only a write.
+type request struct {
+	http1 []byte
+	body  string
 }
 
-func (e endpoint) request(id int, query, method, headers, params string) []byte {
-	body := fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":%q,"params":{%s%s}}`, id, method, params, requestMeta)
-	return fmt.Appendf(nil, "POST %s HTTP/1.1\r\n"+
+// listTools stands for tools/list where a call's tool is named.
+const listTools = ""
+
+func (e endpoint) request(id int, c call) request {
+	method, headers, params := "tools/list", "", ""
+	if c.tool != listTools {
+		method, headers, params = "tools/call", "Mcp-Name: "+c.tool+"\r\n", fmt.Sprintf(`"name":%q,"arguments":%s,`, c.tool, c.arguments)
+	}
+	body := fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":%q,"params":{%s%s}}`+"\n", id, method, params, requestMeta)
+	return request{body: body, http1: fmt.Appendf(nil, "POST %s HTTP/1.1\r\n"+
 		"Host: %s\r\n"+
 		"Authorization: Bearer %s\r\n"+
 		"Content-Type: application/json\r\n"+
@@ -49,70 +52,28 @@ func (e endpoint) request(id int, query, method, headers, params string) []byte 
 		"MCP-Protocol-Version: "+protocolVersion+"\r\n"+
 		"Mcp-Method: %s\r\n"+
 		"%sContent-Length: %d\r\n\r\n%s",
-		e.path+query, e.address, e.token, method, headers, len(body), body)
+		cmp.Or(c.path, e.path), e.address, cmp.Or(c.token, e.token), method, headers, len(body), body)}
 }
 
 // probe succeeds once e lists its tools for the token, and refuses another token.
 func (e endpoint) probe(ctx context.Context) error {
 	stranger := e
 	stranger.token += "x"
-	return errors.Join(e.wantListStatus(ctx, http.StatusOK), stranger.wantListStatus(ctx, http.StatusUnauthorized))
+	_, listErr := e.list(ctx, http.StatusOK)
+	_, strangerErr := stranger.list(ctx, http.StatusUnauthorized)
+	return errors.Join(listErr, strangerErr)
 }
 
-func (e endpoint) wantListStatus(ctx context.Context, want int) error {
+// list asks for the tools on a new connection.
+func (e endpoint) list(ctx context.Context, wantStatus int) ([]byte, error) {
 	conn, err := e.dial(ctx, patience)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer conn.close()
-	status, body, err := conn.roundTrip(e.request(1, "", "tools/list", "", ""))
-	if err == nil && status != want {
-		return fmt.Errorf("tools/list got status %d, want %d: %.200s", status, want, body)
+	status, body, err := conn.roundTrip(e.request(1, call{tool: listTools}), nil)
+	if err == nil && status != wantStatus {
+		return nil, fmt.Errorf("tools/list got status %d, want %d: %.200s", status, wantStatus, body)
 	}
-	return err
+	return body, err
 }
-
-// connection is a kept-alive client that does as little as it can, because it
-// shares the cores with what it measures.
-type connection struct {
-	socket net.Conn
-	reader *bufio.Reader
-	body   bytes.Buffer
-}
-
-// dial opens a connection that fails after lifetime, or when ctx ends.
-func (e endpoint) dial(ctx context.Context, lifetime time.Duration) (*connection, error) {
-	ca, err := os.ReadFile(e.caFile)
-	if err != nil {
-		return nil, err
-	}
-	roots := x509.NewCertPool()
-	roots.AppendCertsFromPEM(ca)
-	dialer := tls.Dialer{
-		NetDialer: &net.Dialer{Timeout: patience},
-		Config:    &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS13},
-	}
-	socket, err := dialer.DialContext(ctx, "tcp", e.address)
-	if err != nil {
-		return nil, err
-	}
-	c := &connection{socket: socket, reader: bufio.NewReader(socket)}
-	context.AfterFunc(ctx, c.close)
-	return c, socket.SetDeadline(time.Now().Add(lifetime))
-}
-
-// roundTrip returns a body that is valid until the next call.
-func (c *connection) roundTrip(request []byte) (status int, body []byte, err error) {
-	if _, err := c.socket.Write(request); err != nil {
-		return 0, nil, err
-	}
-	response, err := http.ReadResponse(c.reader, nil)
-	if err != nil {
-		return 0, nil, err
-	}
-	c.body.Reset()
-	_, err = c.body.ReadFrom(response.Body)
-	return response.StatusCode, c.body.Bytes(), errors.Join(err, response.Body.Close())
-}
-
-func (c *connection) close() { _ = c.socket.Close() }

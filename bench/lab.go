@@ -15,6 +15,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"mcpdb/db/postgres/pgtest"
 )
@@ -89,21 +90,29 @@ type trial struct {
 	dir       string
 	db        *pgtest.Database
 	processes sync.WaitGroup
+	// startUp is how long the latest server took to become ready.
+	startUp time.Duration
 }
 
 // try runs w, and returns once all that it started has stopped.
 func (l *lab) try(ctx context.Context, w workload) (err error) {
-	ctx, stop := context.WithCancel(ctx)
 	t := &trial{lab: l, ctx: ctx}
-	defer t.processes.Wait()
-	defer stop()
 	if t.dir, err = os.MkdirTemp(l.dir, ""); err != nil {
 		return err
 	}
 	if t.db, err = l.cluster.CreateDatabase(ctx); err != nil {
 		return err
 	}
-	return w.run(t)
+	return t.briefly(w.run)
+}
+
+// briefly runs do with the same database and folder, and then stops all that it started.
+func (t *trial) briefly(do func(*trial) error) error {
+	ctx, stop := context.WithCancel(t.ctx)
+	brief := &trial{lab: t.lab, ctx: ctx, dir: t.dir, db: t.db}
+	defer brief.processes.Wait()
+	defer stop()
+	return do(brief)
 }
 
 // fill runs a script that makes tables, and leaves autovacuum nothing to do in mid-round.

@@ -18,13 +18,15 @@ type contender struct {
 	name      string
 	endpoint  endpoint
 	exchanges []exchange
+	// connections, if not zero, replaces the run's number.
+	connections int
 	// answered counts every right reply, those of the warm-up too.
 	answered int
 	rounds   []round
 }
 
 type exchange struct {
-	request []byte
+	request request
 	checker
 }
 
@@ -34,18 +36,26 @@ type round struct {
 	replyBytes int
 	elapsed    time.Duration
 	p99        time.Duration
-	cpu        usage
+	cpu        time.Duration
 }
 
 func (r round) callsPerSecond() float64 { return float64(r.calls) / r.elapsed.Seconds() }
 func (r round) p99Millis() float64      { return r.p99.Seconds() * 1e3 }
-func (r round) microsPerCall() float64  { return r.cpu.total().Seconds() * 1e6 / float64(r.calls) }
+func (r round) microsPerCall() float64  { return r.cpu.Seconds() * 1e6 / float64(r.calls) }
+
+func (r round) replyKilobytes() float64 { return float64(r.replyBytes) / float64(r.calls) / 1e3 }
+
+// on sets how many connections c has.
+func (c *contender) on(connections int) *contender {
+	c.connections = connections
+	return c
+}
 
 func newContender(name string, e endpoint, calls []call) *contender {
 	c := &contender{name: name, endpoint: e}
 	for i, call := range calls {
 		id := i + 1
-		c.exchanges = append(c.exchanges, exchange{e.callRequest(id, call), newChecker(id, call, e.dialect)})
+		c.exchanges = append(c.exchanges, exchange{e.request(id, call), newChecker(id, call, e.dialect)})
 	}
 	return c
 }
@@ -88,6 +98,14 @@ func (t *trial) race(contenders ...*contender) error {
 
 // warmUp proves one reply to each request, and then runs a round that does not count.
 func (c *contender) warmUp(ctx context.Context, o options) error {
+	if err := c.prove(ctx); err != nil {
+		return err
+	}
+	_, err := c.load(ctx, o)
+	return err
+}
+
+func (c *contender) prove(ctx context.Context) error {
 	conn, err := c.endpoint.dial(ctx, patience)
 	if err != nil {
 		return err
@@ -95,7 +113,7 @@ func (c *contender) warmUp(ctx context.Context, o options) error {
 	defer conn.close()
 	for i := range c.exchanges {
 		x := &c.exchanges[i]
-		status, body, err := conn.roundTrip(x.request)
+		status, body, err := conn.roundTrip(x.request, nil)
 		if err != nil {
 			return err
 		}
@@ -104,8 +122,7 @@ func (c *contender) warmUp(ctx context.Context, o options) error {
 		}
 		c.answered++
 	}
-	_, err = c.load(ctx, o)
-	return err
+	return nil
 }
 
 // load keeps every connection busy for one round. One wrong reply fails it.
@@ -113,7 +130,7 @@ func (c *contender) load(ctx context.Context, o options) (round, error) {
 	ctx, hangUp := context.WithCancel(ctx)
 	defer hangUp()
 	group, ctx := errgroup.WithContext(ctx)
-	callers := make([]caller, o.connections)
+	callers := make([]caller, cmp.Or(c.connections, o.connections))
 	for i := range callers {
 		conn, err := c.endpoint.dial(ctx, o.duration+patience)
 		if err != nil {
@@ -123,7 +140,7 @@ func (c *contender) load(ctx context.Context, o options) (round, error) {
 		callers[i] = caller{conn: conn, next: i * len(c.exchanges) / len(callers)}
 	}
 
-	before, err := usageOf(c.endpoint.pids)
+	before, err := cpuOf(c.endpoint.pids)
 	if err != nil {
 		return round{}, err
 	}
@@ -133,7 +150,7 @@ func (c *contender) load(ctx context.Context, o options) (round, error) {
 	}
 	callErr := group.Wait()
 	r := round{elapsed: time.Since(start)}
-	after, err := usageOf(c.endpoint.pids)
+	after, err := cpuOf(c.endpoint.pids)
 	if err := cmp.Or(callErr, err); err != nil {
 		return round{}, err
 	}
@@ -144,14 +161,15 @@ func (c *contender) load(ctx context.Context, o options) (round, error) {
 		r.replyBytes += caller.replyBytes
 	}
 	slices.Sort(latencies)
-	r.calls, r.p99, r.cpu = len(latencies), latencies[len(latencies)*99/100], after.since(before)
+	r.calls, r.p99, r.cpu = len(latencies), latencies[len(latencies)*99/100], after-before
 	c.answered += r.calls
 	return r, nil
 }
 
 // caller makes one call at a time.
 type caller struct {
-	conn       *connection
+	conn       connection
+	buffer     []byte
 	next       int
 	latencies  []time.Duration
 	replyBytes int
@@ -162,11 +180,11 @@ func (c *caller) callUntil(end time.Time, exchanges []exchange) error {
 	for now := (time.Time{}); now.Before(end); c.next++ {
 		x := &exchanges[c.next%len(exchanges)]
 		sent := time.Now()
-		status, body, err := c.conn.roundTrip(x.request)
+		status, body, err := c.conn.roundTrip(x.request, c.buffer)
 		if err != nil {
 			return err
 		}
-		now = time.Now()
+		now, c.buffer = time.Now(), body
 		if err := x.check(status, body); err != nil {
 			return err
 		}

@@ -34,9 +34,13 @@ var workloads = []workload{
 	{"key", rowByKey.run},
 	{"insert", insertRow.run},
 	{"rows", thousandRows.run},
-	{"pinned", runPinned},
-	{"nested", runNested},
-	{"scale", runScale},
+	{"list", runList},
+	{"start", runStart},
+	{"memory", runMemory},
+	{"small", runSmall},
+	{"large", runLarge},
+	{"fleet", runFleet},
+	{"commands", runCommands},
 }
 
 type options struct {

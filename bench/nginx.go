@@ -82,7 +82,7 @@ func (t *trial) startNginx(upstream string) (endpoint, error) {
 		return endpoint{}, err
 	}
 	cmd := command(t.ctx, program, "-p", t.dir, "-c", "nginx.conf", "-e", "stderr")
-	pid, err := t.serve(cmd, func() error { return e.probe(t.ctx) })
+	pid, err := t.serve(cmd, func() error { return listening(address) })
 	e.pids = []int{pid}
 	return e, err
 }

@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -19,36 +20,49 @@ import (
 // tick is the unit of the times in /proc: USER_HZ is 100 wherever Go runs.
 const tick = 10 * time.Millisecond
 
-// usage is the CPU time of some processes, and that of their running children.
-type usage struct{ own, children time.Duration }
-
-func (u usage) total() time.Duration { return u.own + u.children }
-
-func (u usage) since(before usage) usage {
-	return usage{u.own - before.own, u.children - before.children}
+// cpuOf is the CPU time of some processes, and that of their running children.
+func cpuOf(pids []int) (total time.Duration, err error) {
+	processes, err := family(pids)
+	for _, p := range processes {
+		total += p.cpu
+	}
+	return total, err
 }
 
-func usageOf(pids []int) (usage, error) {
-	files, err := filepath.Glob("/proc/[0-9]*/stat")
-	if err != nil {
-		return usage{}, err
+var proportionalSize = regexp.MustCompile(`Pss: +(\d+) kB`)
+
+// megabytesOf is the resident memory of some processes and their children, with what they share counted once.
+func megabytesOf(pids []int) (float64, error) {
+	processes, err := family(pids)
+	total := 0
+	for _, p := range processes {
+		rollup, err := os.ReadFile(fmt.Sprintf("/proc/%d/smaps_rollup", p.pid))
+		if err != nil {
+			return 0, err
+		}
+		kilobytes, _ := strconv.Atoi(string(proportionalSize.FindSubmatch(rollup)[1]))
+		total += kilobytes
 	}
-	var u usage
+	return float64(total) * 1024 / 1e6, err
+}
+
+// family returns the processes and their children.
+func family(pids []int) (found []stat, err error) {
+	files, err := filepath.Glob("/proc/[0-9]*/stat")
 	for _, file := range files {
 		line, err := os.ReadFile(file)
 		if err != nil {
 			continue // the process has ended since the listing
 		}
-		switch s, err := parseStat(line); {
-		case err != nil:
-			return usage{}, fmt.Errorf("%s: %w", file, err)
-		case slices.Contains(pids, s.pid):
-			u.own += s.cpu
-		case slices.Contains(pids, s.parent):
-			u.children += s.cpu
+		s, err := parseStat(line)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", file, err)
+		}
+		if slices.Contains(pids, s.pid) || slices.Contains(pids, s.parent) {
+			found = append(found, s)
 		}
 	}
-	return u, nil
+	return found, err
 }
 
 type stat struct {

@@ -49,6 +49,7 @@ func (t *trial) serve(cmd *exec.Cmd, ready func() error) (pid int, err error) {
 		return 0, err
 	}
 	cmd.Stdout, cmd.Stderr = logFile, logFile
+	started := time.Now()
 	if err := errors.Join(cmd.Start(), logFile.Close()); err != nil {
 		return 0, err
 	}
@@ -59,12 +60,13 @@ func (t *trial) serve(cmd *exec.Cmd, ready func() error) (pid int, err error) {
 	})
 	for err = ready(); err != nil; err = ready() {
 		select {
-		case <-time.After(20 * time.Millisecond):
+		case <-time.After(2 * time.Millisecond):
 		case <-starting.Done():
 			logged, _ := os.ReadFile(logFile.Name())
 			return 0, fmt.Errorf("%s did not start: %w\n%s", name, err, logged)
 		}
 	}
+	t.startUp = time.Since(started)
 	return cmd.Process.Pid, nil
 }
 

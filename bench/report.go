@@ -49,13 +49,21 @@ func (r *report) markdown() string {
 	return out.String()
 }
 
-// compare adds a row for two contenders that have raced.
-func (r *report) compare(workload string, a, b *contender) {
-	header := fmt.Sprintf("Workload | %[1]s, calls/s | %[2]s, calls/s | Ratio | "+
-		"%[1]s, p99 | %[2]s, p99 | %[1]s, CPU/call | %[2]s, CPU/call", a.name, b.name)
-	rateA, rateB := a.median(round.callsPerSecond), b.median(round.callsPerSecond)
-	r.row(header, "%s | %.0f | %.0f | %.2fx | %.1f ms | %.1f ms | %.0f µs | %.0f µs",
-		workload, rateA, rateB, rateA/rateB,
-		a.median(round.p99Millis), b.median(round.p99Millis),
-		a.median(round.microsPerCall), b.median(round.microsPerCall))
+// compare adds a row for mcpdb and Toolbox, once they have raced.
+func (r *report) compare(workload string, ours, theirs *contender) {
+	rate := func(c *contender) float64 { return c.median(round.callsPerSecond) }
+	p99 := func(c *contender) float64 { return c.median(round.p99Millis) }
+	cpu := func(c *contender) float64 { return c.median(round.microsPerCall) }
+	r.row("Workload | Calls/s | Toolbox | Ratio | p99, ms | Toolbox | Ratio | CPU/call, µs | Toolbox | Ratio",
+		"%s | %.0f | %.0f | **%.2fx** | %.1f | %.1f | %.2f | %.0f | %.0f | %.2f", workload,
+		rate(ours), rate(theirs), rate(ours)/rate(theirs), p99(ours), p99(theirs), p99(ours)/p99(theirs), cpu(ours), cpu(theirs), cpu(ours)/cpu(theirs))
+}
+
+// rank adds a row for each contender, measured against the first.
+func (r *report) rank(title string, contenders []*contender) {
+	for _, c := range contenders {
+		rate := c.median(round.callsPerSecond)
+		r.row(title+" | Calls/s | Against the first | p99, ms | CPU/call, µs | Reply, kB", "%s | %.0f | %.2fx | %.1f | %.0f | %.1f", c.name,
+			rate, rate/contenders[0].median(round.callsPerSecond), c.median(round.p99Millis), c.median(round.microsPerCall), c.median(round.replyKilobytes))
+	}
 }

@@ -3,12 +3,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log"
 	"net"
 	"net/url"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 )
@@ -48,37 +50,40 @@ func installToolbox(ctx context.Context) (string, error) {
 	return filepath.Join(prefix, "node_modules", toolboxPackage, "bin", "toolbox"), err
 }
 
-// startToolbox serves q from Toolbox, behind nginx.
-func (t *trial) startToolbox(q query) (endpoint, error) {
-	program, err := t.toolbox()
-	if err != nil {
-		return endpoint{}, err
+// toolboxCommand runs Toolbox with these tools. Telemetry is off unless a flag or a variable asks for it.
+func (t *trial) toolboxCommand(queries []query, env []string, args ...string) (*exec.Cmd, error) {
+	program, programErr := t.toolbox()
+	db, urlErr := url.Parse(t.db.URL)
+	if err := cmp.Or(programErr, urlErr); err != nil {
+		return nil, err
 	}
-	db, err := url.Parse(t.db.URL)
-	if err != nil {
-		return endpoint{}, err
+	var tools []string
+	for _, q := range queries {
+		tools = append(tools, q.toolboxYAML())
 	}
 	source := fmt.Sprintf(toolboxSource, db.Hostname(), db.Port(), t.db.Name, t.db.Role, t.db.Password, poolSize)
-	if err := t.write("toolbox.yaml", source+q.toolboxYAML()); err != nil {
-		return endpoint{}, err
-	}
+	cmd := command(t.ctx, program, append(args, "--config", t.path("toolbox.yaml"), "--log-level", "error", "--disable-version-check", "--disable-reload")...)
+	cmd.Env = append([]string{}, env...)
+	t.report.note("MCP Toolbox %s with %s, except where memory is measured", toolboxVersion, toolboxGC)
+	return cmd, t.write("toolbox.yaml", source+strings.Join(tools, "---\n"))
+}
+
+// startToolbox serves the queries from Toolbox, behind nginx.
+func (t *trial) startToolbox(queries []query, env ...string) (endpoint, error) {
 	address, err := freeAddress()
 	if err != nil {
 		return endpoint{}, err
 	}
 	host, port, _ := strings.Cut(address, ":")
-
-	// Telemetry is off unless a flag or a variable asks for it.
-	cmd := command(t.ctx, program, "--config", t.path("toolbox.yaml"), "--address", host, "--port", port,
-		"--log-level", "error", "--disable-version-check", "--disable-reload")
-	cmd.Env = []string{toolboxGC}
-	pid, err := t.serve(cmd, func() error { return listening(address) })
+	cmd, err := t.toolboxCommand(queries, env, "--address", host, "--port", port)
 	if err != nil {
 		return endpoint{}, err
 	}
-	t.report.note("MCP Toolbox %s with %s", toolboxVersion, toolboxGC)
-
 	e, err := t.startNginx(address)
+	if err != nil {
+		return endpoint{}, err
+	}
+	pid, err := t.serve(cmd, func() error { return e.probe(t.ctx) })
 	e.pids, e.dialect = append(e.pids, pid), toolboxDialect
 	return e, err
 }

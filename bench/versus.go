@@ -6,6 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"math"
+	"regexp"
+	"runtime"
+	"strconv"
 )
 
 var rowByKey = versus{
@@ -17,6 +21,7 @@ var rowByKey = versus{
 		}
 		return calls
 	},
+	variables: `\set id random(1, 1000)`,
 }
 
 var insertRow = versus{
@@ -38,9 +43,12 @@ var insertRow = versus{
 		return calls
 	},
 	stored: "select count(*) from payments where cents = order_id * 25 and reference = 'card ' || order_id",
+	variables: `\set order_id random(1, 1000)
+\set cents :order_id * 25
+\set reference :order_id`,
 }
 
-var thousandRows = versus{title: "1,000 rows", query: pageQuery("orders", selectOrders), calls: pageCalls}
+var thousandRows = versus{title: "1,000 rows", query: pageQuery("orders", selectOrders), calls: pageCalls, variables: `\set after 1000 * random(0, 4)`}
 
 // versus is a workload that races mcpdb against Toolbox on one statement.
 type versus struct {
@@ -51,6 +59,8 @@ type versus struct {
 	calls func(tool string, orders []string) []call
 	// stored counts the rows that a write left. There must be one for each reply.
 	stored string
+	// variables gives pgbench a value for each of the query's parameters.
+	variables string
 }
 
 func (v versus) run(t *trial) error {
@@ -61,17 +71,17 @@ func (v versus) run(t *trial) error {
 	if err != nil {
 		return err
 	}
-	toolbox, err := t.startToolbox(v.query)
+	toolbox, err := t.startToolbox([]query{v.query}, toolboxGC)
 	if err != nil {
 		return err
 	}
-	gateway, err := t.startGateway(server{name: "shop", body: v.query.hcl()})
+	gateway, err := t.buildAndServe(serverOf(v.query))
 	if err != nil {
 		return err
 	}
 
 	calls := v.calls(v.query.name, orders)
-	ours, theirs := newContender("mcpdb", gateway[0], calls), newContender("Toolbox", toolbox, calls)
+	ours, theirs := newContender("mcpdb", gateway, calls), newContender("Toolbox", toolbox, calls)
 	if err := t.race(ours, theirs); err != nil {
 		return err
 	}
@@ -79,6 +89,30 @@ func (v versus) run(t *trial) error {
 		return err
 	}
 	t.report.compare(v.title, ours, theirs)
+	return v.floor(t, ours)
+}
+
+var pgbenchRate = regexp.MustCompile(`tps = ([\d.]+)`)
+
+// floor has pgbench run the statement alone: no server on these cores could do better.
+func (v versus) floor(t *trial, ours *contender) error {
+	if err := t.write("pgbench.sql", v.variables+"\n"+v.query.sql); err != nil {
+		return err
+	}
+	var rates []float64
+	for range t.rounds {
+		cmd := command(t.ctx, t.cluster.Bin("pgbench"), "--no-vacuum", "--protocol=prepared", "--file="+t.path("pgbench.sql"),
+			fmt.Sprint("--client=", poolSize), fmt.Sprint("--jobs=", runtime.GOMAXPROCS(0)), fmt.Sprint("--time=", math.Ceil(t.duration.Seconds())), t.db.URL)
+		cmd.Env = []string{"PGPASSWORD=" + t.db.Password}
+		printed, err := output(cmd)
+		if err != nil {
+			return err
+		}
+		rate, _ := strconv.ParseFloat(pgbenchRate.FindStringSubmatch(printed)[1], 64)
+		rates = append(rates, rate)
+	}
+	t.report.row("The floor | pgbench, statements/s | mcpdb's share of that", "%s | %.0f | %.0f%%",
+		v.title, median(rates), 100*ours.median(round.callsPerSecond)/median(rates))
 	return nil
 }
 
