@@ -88,6 +88,7 @@ func resolveLocked(project *hcl.Project, server *hcl.Server) (*plan.Plan, hcl.Di
 		return nil, append(diags, stale(at, "Lock file is out of date", "%s is for %s, and the server now uses %s.", file, catalog.Engine, server.Database.Engine))
 	}
 	p, more := resolve(selected, catalog, databaseSource(project, server.Database))
+	addCode(p, catalog)
 	return p, append(diags, more...)
 }
 

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"mcpdb/compiler/plan"
 	"mcpdb/db"
 	"mcpdb/hcl"
 	"mcpdb/runtime/tool"
@@ -26,7 +25,9 @@ type table struct {
 	references, children []*reference
 	// through is the key that pin_through names.
 	through *reference
-	broken  bool // it has been reported, and makes no tools
+	// tools are those that its block made.
+	tools  []*tool.Tool
+	broken bool // it has been reported, and makes no tools
 }
 
 type column struct {
@@ -102,6 +103,7 @@ func (r *resolver) addTables() {
 			r.addTable(t)
 		}
 	}
+	r.noteChildLookups(tables)
 }
 
 func (r *resolver) newTable(config *hcl.Table, locked *db.Table) *table {
@@ -174,11 +176,8 @@ func (r *resolver) exposeColumns(t *table) {
 	var names []string
 	for _, c := range t.columns {
 		var err error
-		if c.typ, err = r.typeOf(c.Type); err == nil && c.typ.Kind == value.Cursor {
-			err = errors.New("it is a refcursor, which means nothing outside the transaction that opened it")
-		} else if err == nil {
-			err, c.incomparable = r.engine.CheckColumn(c.typ), !r.engine.Comparable(c.typ)
-		}
+		c.typ, err = r.columnType(c.Type)
+		c.incomparable = c.typ != nil && c.typ.Kind != value.Cursor && !r.engine.Comparable(c.typ)
 		switch {
 		case c.hidden:
 		case err != nil:
@@ -194,6 +193,19 @@ func (r *resolver) exposeColumns(t *table) {
 	if !slices.ContainsFunc(t.columns, func(c *column) bool { return !c.hidden }) {
 		r.errorf(at, "No columns", "No column of %s is left to show.", t.Name)
 	}
+}
+
+// columnType returns a column's type as tools show it. A type may come with the
+// reason why it cannot be shown, since a hidden column can still be pinned.
+func (r *resolver) columnType(name string) (*value.Type, error) {
+	t, err := r.typeOf(name)
+	switch {
+	case err != nil:
+		return nil, err
+	case t.Kind == value.Cursor:
+		return t, errors.New("it is a refcursor, which means nothing outside the transaction that opened it")
+	}
+	return t, r.engine.CheckColumn(t)
 }
 
 // link finds the foreign keys that join t to other selected tables.
@@ -213,7 +225,7 @@ func (r *resolver) link(t *table, tables map[db.Name]*table) {
 
 // addTable makes the tools that t's block asks for.
 func (r *resolver) addTable(t *table) {
-	object := plan.Object{Kind: t.Kind, Name: t.FullName().String(), Scope: r.tableScope(t)}
+	object := r.tableObject(t)
 	for _, c := range t.columns {
 		if c.hidden {
 			object.Hidden = append(object.Hidden, c.Name)
@@ -255,8 +267,9 @@ func (r *resolver) addTable(t *table) {
 		}
 		made.Name, made.Description = textOr(override.Name, o.name), textOr(override.Description, made.Description)
 		r.addTool(made, at, fmt.Sprintf("tool %q { name = \"...\" }", names[i]))
+		t.tools = append(t.tools, made)
 	}
-	if len(r.plan.Objects[len(r.plan.Objects)-1].Tools) == 0 && !r.diags.HasErrors() {
+	if len(t.tools) == 0 && !r.diags.HasErrors() {
 		r.warnf(t.config.Name.Range, "No tools", "The table %s is selected, but all its tools are off.", t.Name)
 	}
 }
