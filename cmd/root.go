@@ -66,6 +66,7 @@ func Root(source fs.FS) *cobra.Command {
 		Use:           "mcpdb",
 		Short:         "Compile a reviewed list of database objects into signed MCP servers",
 		Example:       "  mcpdb demo",
+		Version:       currentVersion().String(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		PersistentPreRunE: action(func(context.Context, []string) error {

@@ -83,7 +83,8 @@ func (w *wiretap) relay(client net.Conn, target string) {
 			case cutRequest:
 				return false
 			case cutBeforeCommit:
-				request, _, _ = bytes.Cut(request, []byte("commit"))
+				const syncMessage = "S\x00\x00\x00\x04" // which commits a statement that has no block
+				request, _, _ = bytes.Cut(bytes.TrimSuffix(request, []byte(syncMessage)), []byte("commit"))
 			}
 			deaf.Store(cut != cutNothing)
 			_, err := backend.Write(request)

@@ -28,8 +28,8 @@ type pipeline struct {
 	unnamed    statement
 
 	steps []step
-	// done counts the steps that succeeded in the last flush, and bound those
-	// that got as far as running.
+	// done counts the steps that succeeded in the last flush, its end as one more,
+	// and bound those that got as far as running.
 	done, bound int
 	// started says that some step has run since the transaction cleared it.
 	started bool
@@ -185,6 +185,9 @@ func (p *pipeline) flush() error {
 				skipped.statement.prepared = skipped.statement.prepared && !skipped.parsed
 			}
 		case *pgproto3.ReadyForQuery:
+			if refused == nil {
+				p.done++
+			}
 			return refused
 		}
 	}

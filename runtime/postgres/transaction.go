@@ -87,11 +87,14 @@ func inDoubt(code string) bool { return strings.HasPrefix(code, "08") || code ==
 
 func (t *transaction) send(ctx context.Context) error {
 	call := t.call
-	if call.Writes() {
+	// One INSERT, UPDATE or DELETE is a transaction by itself, which the pipeline's end commits.
+	alone := call.Writes() && !t.needsCleanup() && len(call.Guards) == 0 && !hasCursors(call.Tool)
+	switch {
+	case !call.Writes():
+		t.queue("begin read only", nil, 0, nil)
+	case !alone:
 		// Without an explicit block, a procedure could commit and go on unpinned.
 		t.queue("begin", nil, 0, nil)
-	} else {
-		t.queue("begin read only", nil, 0, nil)
 	}
 	if t.behindPooler() && len(call.Context) > 0 {
 		// A commit that fails frees its backend for others before it can be cleaned.
@@ -127,7 +130,7 @@ func (t *transaction) send(ctx context.Context) error {
 		t.queueAfresh("commit and chain")
 		t.queueCleanup()
 		t.queueAfresh("commit")
-	default:
+	case !alone:
 		t.queueAfresh("commit")
 	}
 	return t.flush()
