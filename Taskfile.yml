@@ -31,6 +31,32 @@ tasks:
       - defer: "{{.COMPOSE}} down --volumes"
       - "{{.COMPOSE}} run --build --rm tests"
 
+  release:
+    desc: Write archives of mcpdb, and their checksums, to archives/
+    vars:
+      VERSION:
+        sh: git describe --tags --always --dirty
+      # Reading a live Oracle dictionary needs cgo, which does not cross-compile, so "oracle" is for this machine.
+      TARGETS: '{{.TARGETS | default "linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 oracle"}}'
+    cmds:
+      - rm -rf archives
+      - for: { var: TARGETS }
+        task: archive
+        vars:
+          VERSION: "{{.VERSION}}"
+          CGO: '{{if eq .ITEM "oracle"}}1{{else}}0{{end}}'
+          TARGET: '{{if eq .ITEM "oracle"}}{{OS}}/{{ARCH}}{{else}}{{.ITEM}}{{end}}'
+      - cd archives && shasum -a 256 *.tar.gz > SHA256SUMS
+
+  archive:
+    internal: true
+    vars:
+      NAME: 'mcpdb_{{.VERSION}}_{{replace "/" "_" .TARGET}}{{if eq .CGO "1"}}_oracle{{end}}'
+    cmds:
+      - CGO_ENABLED={{.CGO}} GOOS={{dir .TARGET}} GOARCH={{base .TARGET}} go build -trimpath -ldflags "-s -X mcpdb/cmd.version={{.VERSION}}" -o archives/{{.NAME}}/mcpdb .
+      - git archive HEAD README.md CHANGELOG.md CONTRIBUTING.md docs deploy examples | tar -x -C archives/{{.NAME}}
+      - cd archives && tar -czf {{.NAME}}.tar.gz {{.NAME}} && rm -r {{.NAME}}
+
   bench:
     desc: Measure the gateway beside MCP Toolbox; flags go after --
     cmd: go run ./bench {{.CLI_ARGS}}
