@@ -56,7 +56,7 @@ func (r *resolver) documentTools(t *table) (offers []offer) {
 	}
 
 	add := func(op hcl.Operation, viewAllows bool, suffix string, build func() *tool.Tool) {
-		name := r.prefix(&t.Object) + "_doc_" + suffix
+		name := r.tablePrefix(t) + "_doc_" + suffix
 		switch {
 		case !t.allows(op):
 		case viewAllows:

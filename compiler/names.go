@@ -13,32 +13,16 @@ import (
 	"mcpdb/runtime/value"
 )
 
-// baseName makes a database's name into part of a tool's, as MCPDBWizard does,
-// so that prompts written for it keep working.
-func baseName(name string) string {
-	base := strings.Map(func(r rune) rune {
-		if 'a' <= r && r <= 'z' || '0' <= r && r <= '9' {
-			return r
-		}
-		return '_'
-	}, strings.ToLower(name))
-	if strings.Contains(name, " ") {
-		return "__" + base + "__"
-	}
-	return base
-}
-
 // prefix starts the names of an object's tools.
 func (r *resolver) prefix(o *db.Object) string {
-	name := baseName(cmp.Or(o.Synonym, o.Name))
 	if o.Synonym == "" && o.Schema != r.catalog.Schema {
-		name = baseName(o.Schema) + "_" + name
+		return hcl.ToolPrefix(o.Schema, o.Name)
 	}
-	if name[0] <= '9' {
-		return "_" + name
-	}
-	return name
+	return hcl.ToolPrefix(cmp.Or(o.Synonym, o.Name))
 }
+
+// tablePrefix is the prefix of t's tools, which its block may choose.
+func (r *resolver) tablePrefix(t *table) string { return textOr(t.config.Prefix, r.prefix(&t.Object)) }
 
 // shownName is an object's name in a description.
 func (r *resolver) shownName(o *db.Object) string {

@@ -13,27 +13,29 @@ import (
 
 // readTools offers the tools that read t, and those that read its children by its key.
 func (r *resolver) readTools(t *table) (offers []offer) {
-	if !t.allows(hcl.Read) {
+	if !t.readable() {
 		return nil
 	}
 	add := func(suffix string, build func() *tool.Tool) {
-		offers = append(offers, offer{r.prefix(&t.Object) + "_" + suffix, func() (*tool.Tool, error) { return build(), nil }})
+		offers = append(offers, offer{r.tablePrefix(t) + "_" + suffix, func() (*tool.Tool, error) { return build(), nil }})
 	}
 	if key := r.named(t, t.PrimaryKey); usable(key) {
 		add("get_by_pk", func() *tool.Tool { return r.getOne(t, key, true) })
 	}
-	add("list", func() *tool.Tool {
-		b := r.newBuilder(tool.Read)
-		return b.listOf(t, nil, "List the rows of "+r.shownName(&t.Object), t.Comment, "Columns: "+describeColumns(t.shown))
-	})
+	if !t.config.KeyedOnly {
+		add("list", func() *tool.Tool {
+			b := r.newBuilder(tool.Read)
+			return b.listOf(t, nil, "List the rows of "+r.shownName(&t.Object), t.Comment, "Columns: "+describeColumns(t.shown))
+		})
+	}
 	for _, index := range t.Indexes {
 		key := r.indexed(t, index)
 		switch {
 		case !usable(key) || !index.Constraint && repeatsConstraint(t, index):
 		case index.Unique && !index.Partial:
-			add(baseName(index.Name), func() *tool.Tool { return r.getOne(t, key, false) })
+			add(hcl.BaseName(index.Name), func() *tool.Tool { return r.getOne(t, key, false) })
 		default:
-			add(baseName(index.Name), func() *tool.Tool {
+			add(hcl.BaseName(index.Name), func() *tool.Tool {
 				b := r.newBuilder(tool.Read)
 				where := b.match(key, key, true)
 				return b.listOf(t, where, "Find the rows of "+r.shownName(&t.Object)+byColumns(key), t.Comment)
@@ -42,12 +44,19 @@ func (r *resolver) readTools(t *table) (offers []offer) {
 	}
 	byChild := func(a, b *reference) int { return strings.Compare(a.child.sql, b.child.sql) }
 	for _, ref := range slices.SortedStableFunc(slices.Values(t.children), byChild) {
-		if ref.child != t && !ref.child.broken && ref.child.allows(hcl.Read) && usable(ref.from) && usable(ref.to) {
-			add(baseName(ref.name), func() *tool.Tool { return r.childrenOf(ref) })
+		if ref.child != t && !ref.child.broken && ref.child.readable() && usable(ref.from) && usable(ref.to) {
+			add(hcl.BaseName(ref.name), func() *tool.Tool { return r.childrenOf(ref) })
 		}
 	}
 	return offers
 }
+
+// lacksKey reports whether t gets no tools, since its block asks for a primary key that it has not got.
+func (t *table) lacksKey() bool {
+	return t.config.KeyedOnly && t.Document == nil && len(t.PrimaryKey) == 0
+}
+
+func (t *table) readable() bool { return t.allows(hcl.Read) && !t.lacksKey() }
 
 // indexed returns an index's columns, to be compared as the index compares them.
 func (r *resolver) indexed(t *table, index db.Index) []*column {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"mcpdb/compiler/plan"
@@ -105,9 +104,9 @@ func (r *resolver) routineToolName(routine *db.Routine) string {
 	if routine.Package == "" {
 		return r.prefix(&routine.Object)
 	}
-	name := r.prefix(packageOf(routine)) + "_" + baseName(routine.Name)
+	name := r.prefix(packageOf(routine)) + "_" + hcl.BaseName(routine.Name)
 	if routine.Overload > 0 {
-		name += "_overload" + strconv.Itoa(routine.Overload)
+		name += hcl.OverloadSuffix(routine.Overload)
 	}
 	return name
 }

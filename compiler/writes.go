@@ -15,14 +15,23 @@ import (
 // writeTools offers the tools that change t.
 func (r *resolver) writeTools(t *table) (offers []offer) {
 	add := func(op hcl.Operation, suffix string, build func(*table) (*tool.Tool, error)) {
-		if t.allows(op) {
-			offers = append(offers, offer{r.prefix(&t.Object) + suffix, func() (*tool.Tool, error) { return build(t) }})
+		if t.allows(op) && !t.lacksKey() {
+			offers = append(offers, offer{r.tablePrefix(t) + suffix, func() (*tool.Tool, error) { return build(t) }})
 		}
 	}
 	add(hcl.Create, "_insert", r.insert)
-	add(hcl.Update, "_update", r.update)
+	if !t.config.KeyedOnly || r.hasMoreThanKey(t) {
+		add(hcl.Update, "_update", r.update)
+	} else if t.allows(hcl.Update) && !t.lacksKey() {
+		r.warnf(t.config.Operations.Range, "Nothing to update", "%s has no column to change besides its key, so it has no update tool.", t.Name)
+	}
 	add(hcl.Delete, "_delete", r.delete)
 	return offers
+}
+
+func (r *resolver) hasMoreThanKey(t *table) bool {
+	key := r.named(t, t.PrimaryKey)
+	return slices.ContainsFunc(t.columns, func(c *column) bool { return settable(c) && !slices.Contains(key, c) })
 }
 
 func rowBind(c *column) string { return tool.RowParam + "." + c.property }

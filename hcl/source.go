@@ -38,8 +38,7 @@ func configFiles(dir string) ([]string, Diagnostics) {
 	var names []string
 	for _, entry := range entries {
 		name := entry.Name()
-		hiddenOrLeftOver := strings.ContainsAny(name[:1], ".#~")
-		if hasExtension(name, ".hcl") && !hiddenOrLeftOver && !entry.IsDir() {
+		if hasExtension(name, ".hcl") && !IsSkipped(name) && !entry.IsDir() {
 			names = append(names, name)
 		}
 	}
@@ -48,6 +47,15 @@ func configFiles(dir string) ([]string, Diagnostics) {
 	}
 	return names, nil
 }
+
+// HasFiles reports whether a folder holds a project yet.
+func HasFiles(dir string) bool {
+	names, _ := configFiles(dir)
+	return len(names) > 0
+}
+
+// IsSkipped reports whether a project ignores a file as hidden, or as left over by an editor.
+func IsSkipped(name string) bool { return strings.IndexAny(name, ".#~") == 0 }
 
 func unreadableFolder(dir string, err error) *Diagnostic {
 	return Errorf(Range{}, "Cannot read the project folder", "%s: %v.", dir, withoutPath(err))

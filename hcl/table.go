@@ -23,6 +23,8 @@ func (s *Server) decodeTable(b *block) *Table {
 		Tools:      nonEmptyList(b.optional("tools"), asNonBlank, "List at least one tool, or remove this line to get them all."),
 		Columns:    nonEmptyList(columns, asNonBlank, "List at least one column, or remove this line to get them all."),
 		Hide:       valueOf(list(hide, asNonBlank)),
+		KeyedOnly:  valueOf(one(b.optional("keyed_only"), asBool)),
+		Prefix:     one(b.optional("prefix"), asNonBlank),
 		Overrides:  distinct(b.loader, "tool", decodeNamed(b, "tool", decodeToolOverride), exactly),
 		Scope:      one(scope, asScope),
 		Pins:       decodePins(pin),
