@@ -21,6 +21,9 @@ type block struct {
 	// A trial stands in for a for_each without instances, to find the
 	// mistakes in its body. Its label and result mean nothing.
 	trial bool
+
+	// decoded, if set, sees each block once its schema is complete. The manual is checked against that.
+	decoded func(*block)
 }
 
 // define adds a variable for this block and those inside it.
@@ -87,7 +90,7 @@ func (b *block) nested(kind string, labels ...string) []*block {
 		if syntax.Type != kind || len(syntax.Labels) != len(labels) {
 			continue
 		}
-		child := &block{loader: b.loader, syntax: syntax, scope: b.scope, trial: b.trial}
+		child := &block{loader: b.loader, syntax: syntax, scope: b.scope, trial: b.trial, decoded: b.decoded}
 		if len(labels) > 0 {
 			child.label = Text{syntax.Labels[0], syntax.LabelRanges[0]}
 		}
@@ -98,6 +101,9 @@ func (b *block) nested(kind string, labels ...string) []*block {
 
 // refuseTheRest reports what is missing from the block and what nobody read.
 func (b *block) refuseTheRest() {
+	if b.decoded != nil {
+		b.decoded(b)
+	}
 	_, diags := b.syntax.Body.Content(&b.schema)
 	for _, diag := range diags {
 		b.report(diag)
