@@ -2,7 +2,6 @@ package main
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strconv"
@@ -59,12 +58,7 @@ func TestReadme(t *testing.T) {
 	}
 	w.serve(`Clients must trust (.*)`, "mcpdb", "gateway")
 
-	client, _ := filepath.Abs("testdata/client/client.mjs")
-	if _, err := os.Stat("testdata/client/node_modules"); err != nil {
-		pgtest.Missing(t, "the TypeScript SDK", `install Node, and run "npm ci --prefix testdata/client"`)
-	} else if _, err := exec.LookPath("node"); err != nil {
-		pgtest.Missing(t, "node", "install Node 20 or later")
-	}
+	client := nodeScript(t, "client.mjs", 20)
 	w.env = append(w.env, "TOKEN="+token, "NODE_EXTRA_CA_CERTS=.mcpdb/ca.pem")
 	id := 1
 	for _, sdk := range []string{"1", "2"} {
