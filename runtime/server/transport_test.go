@@ -87,12 +87,39 @@ func TestHTTPRefusals(t *testing.T) {
 	}
 }
 
+func TestHostAndOriginVariables(t *testing.T) {
+	const exposed = "MCP_HTTP_HOST=* MCP_ALLOW_UNAUTHENTICATED_EXPOSURE=YES"
+	for _, tt := range []struct {
+		environ, host, origin string
+		status                int
+	}{
+		{"MCP_ALLOWED_ORIGINS=https://a.example,https://b.example:8443", "localhost", "https://b.example:8443", 200},
+		{"MCP_ALLOWED_ORIGINS=https://a.example", "localhost", "", 200},
+		{"MCP_ALLOWED_ORIGINS=https://a.example", "localhost", "http://localhost", 403},
+		{"MCP_ALLOWED_ORIGINS=*", "localhost", "https://any.example", 200},
+		{"MCP_ALLOWED_ORIGINS=*", "any.example", "", 403},
+		{"MCP_ALLOWED_HOSTS=MCP.example", "mcp.example:443", "", 200},
+		{exposed, "any.example", "", 200},
+		{exposed, "any.example", "http://any.example", 403},
+		{exposed + " MCP_ALLOWED_HOSTS=mcp.example", "any.example", "", 403},
+	} {
+		w, _ := newWebFixture(t, nil, strings.Fields(tt.environ)...)
+		request, response := httptest.NewRequest(http.MethodPost, "http://"+tt.host+endpoint, strings.NewReader(getOne)), httptest.NewRecorder()
+		clientHeader.CopyTo(request.Header)
+		if tt.origin != "" {
+			request.Header.Set("Origin", tt.origin)
+		}
+		if w.ServeHTTP(response, request); response.Code != tt.status {
+			t.Errorf("%+v gave %d", tt, response.Code)
+		}
+	}
+}
+
 func TestGrantsHoldOnEveryPath(t *testing.T) {
 	s, _ := newFixture(t, nil)
 	touch := strings.Replace(strings.Replace(getOne, "get", "touch", 1), `{"id":1}`, "{}", 1)
-	post := func(grant link.Grant, body string) (reply link.Reply) {
-		s.Handle(t.Context(), &link.Request{Method: http.MethodPost, Header: clientHeader, Body: []byte(body), Caller: link.Caller{Grant: grant}}, &reply)
-		return reply
+	post := func(grant link.Grant, body string) link.Reply {
+		return viaGateway(t, s, link.Caller{Grant: grant}, body)
 	}
 	if reply := post(link.Grant{Tools: []string{"*"}}, touch); !strings.Contains(string(reply.Body), "executed") {
 		t.Fatalf("a granted write gave %s", reply.Body)
