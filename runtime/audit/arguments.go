@@ -1,13 +1,13 @@
 package audit
 
 import (
-	"bytes"
 	"slices"
 	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"mcpdb/runtime/tool"
+	"mcpdb/runtime/value"
 )
 
 // lenient reads even what a call was refused for.
@@ -15,39 +15,40 @@ var lenient = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.Al
 
 // members walks a JSON object as far as it is well-formed.
 type members struct {
-	decoder jsontext.Decoder
-	input   bytes.Buffer
-	name    []byte // unquoted
-	value   jsontext.Value
-	text    []byte
+	reader *value.Reader
+	name   []byte // unquoted
+	value  jsontext.Value
+	text   []byte
 }
 
 var spareMembers = sync.Pool{New: func() any { return new(members) }}
 
 func membersOf(object []byte) *members {
 	m := spareMembers.Get().(*members)
-	m.input = *bytes.NewBuffer(object)
-	m.decoder.Reset(&m.input, lenient...)
-	if m.decoder.PeekKind() == '{' {
-		_, _ = m.decoder.ReadToken() // it has just been seen
+	m.reader = value.NewReader(object, lenient...)
+	if m.reader.PeekKind() == '{' {
+		_, _ = m.reader.ReadToken() // it has just been seen
 	}
 	return m
 }
 
 func (m *members) next() bool {
-	if m.decoder.StackDepth() == 0 || m.decoder.PeekKind() != '"' {
+	if m.reader.StackDepth() == 0 || m.reader.PeekKind() != '"' {
 		return false
 	}
-	quoted, err := m.decoder.ReadValue()
+	quoted, err := m.reader.ReadValue()
 	if err != nil {
 		return false
 	}
 	m.name, _ = jsontext.AppendUnquote(m.name[:0], quoted) // invalid UTF-8 is replaced
-	m.value, err = m.decoder.ReadValue()
+	m.value, err = m.reader.ReadValue()
 	return err == nil
 }
 
-func (m *members) close() { spareMembers.Put(m) }
+func (m *members) close() {
+	m.reader.Release()
+	spareMembers.Put(m)
+}
 
 // compact returns the value without white space or needless escapes.
 func (m *members) compact() []byte {
@@ -136,8 +137,8 @@ func (c *chooser) choose(object []byte, prefix string) {
 func (c *chooser) add(name string, m *members) {
 	c.room--
 	c.dst = append(appendText(separate(c.dst), name), ':')
-	if value := m.compact(); len(value) <= maxValue {
-		c.dst = append(c.dst, value...)
+	if text := m.compact(); len(text) <= maxValue {
+		c.dst = append(c.dst, text...)
 		return
 	}
 	c.dst, c.cut = appendQuoted(c.dst, shorten(m.stringified(), maxValue)), true

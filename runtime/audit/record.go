@@ -55,6 +55,15 @@ const (
 	RecordsLost     Event = "records-lost"
 )
 
+// Outcomes and Events list all that a record can have.
+var (
+	Outcomes = []Outcome{
+		OK, NotFound, BadArguments, BadRequest, UnknownTool, ContextRefused, RateLimited, PoolExhausted, DatabaseError,
+		StaleDocument, Timeout, Cancelled, Unknown, Error, BadToken, Forbidden, NotRunning, Unavailable,
+	}
+	Events = []Event{Started, Reloaded, Stopped, ServerStarted, ServerExited, RefusalsOmitted, RecordsLost}
+)
+
 // Record is one line of the trail. Empty fields are left out of it.
 type Record struct {
 	Start    time.Time
