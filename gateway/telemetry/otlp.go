@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net/url"
 	"os"
 	"strings"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"go.opentelemetry.io/otel"
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/exporters/otlp/otlplog/otlploghttp"
 	otellog "go.opentelemetry.io/otel/log"
@@ -22,6 +24,17 @@ import (
 )
 
 const scope = "mcpdb"
+
+var retries = otlploghttp.RetryConfig{Enabled: true, InitialInterval: linger, MaxInterval: maxRetryDelay}
+
+// logSDKErrors keeps the SDK from printing the value of a malformed variable,
+// which may be a credential.
+func logSDKErrors(log *slog.Logger) {
+	otel.SetErrorHandler(otel.ErrorHandlerFunc(func(err error) {
+		cause, _, _ := strings.Cut(err.Error(), " value ")
+		log.Error("OpenTelemetry is misconfigured", "cause", cause)
+	}))
+}
 
 // endpoint returns where a collector takes one signal, such as "logs".
 func endpoint(collector, signal string) (string, error) {
@@ -56,7 +69,7 @@ func logExporter(collector string) (sender[string], error) {
 	if err := errors.Join(addressErr, err); err != nil {
 		return nil, fmt.Errorf("audit: %w", err)
 	}
-	exporter, err := otlploghttp.New(context.Background(), otlploghttp.WithEndpointURL(address))
+	exporter, err := otlploghttp.New(context.Background(), otlploghttp.WithEndpointURL(address), otlploghttp.WithRetry(retries))
 	if err != nil {
 		return nil, fmt.Errorf("audit: %w", err)
 	}

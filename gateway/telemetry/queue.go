@@ -17,9 +17,10 @@ const (
 	maxQueueBytes = 16 << 20
 	maxBatchBytes = 512 << 10
 	// linger lets the items of a busy gateway share a request.
-	linger        = 100 * time.Millisecond
-	maxRetryDelay = 10 * time.Second
-	alarmInterval = 30 * time.Second
+	linger         = 100 * time.Millisecond
+	attemptTimeout = 10 * time.Second
+	maxRetryDelay  = 5 * time.Second
+	alarmInterval  = 30 * time.Second
 )
 
 // sender delivers items, and must not keep the slice.
@@ -121,14 +122,14 @@ func (q *queue[T]) run(ctx context.Context) {
 // deliver tries for as long as the receiver cannot be reached. A batch that the
 // receiver turns down is lost, or it would hold up all that follow.
 func (q *queue[T]) deliver(ctx context.Context, b *batch[T], alarm *rate.Sometimes) {
-	err := q.send(ctx, b.items)
-	for delay := linger; ctx.Err() == nil && unreachable(err); delay = min(2*delay, maxRetryDelay) {
+	again, err := q.attempt(ctx, b)
+	for delay := linger; again && ctx.Err() == nil; delay = min(2*delay, maxRetryDelay) {
 		alarm.Do(func() {
 			q.log.Warn("cannot reach the collector: calls go on, and it will be tried again", "cause", err)
 		})
 		select {
 		case <-time.After(delay):
-			err = q.send(ctx, b.items)
+			again, err = q.attempt(ctx, b)
 		case <-ctx.Done():
 		}
 	}
@@ -146,9 +147,14 @@ func (q *queue[T]) deliver(ctx context.Context, b *batch[T], alarm *rate.Sometim
 	}
 }
 
-func unreachable(err error) bool {
-	_, ok := errors.AsType[*url.Error](err)
-	return ok
+// attempt reports whether a failure is worth another. An exporter repeats what a
+// busy collector answers, in silence, until the attempt's time is up.
+func (q *queue[T]) attempt(ctx context.Context, b *batch[T]) (again bool, err error) {
+	ctx, cancel := context.WithTimeout(ctx, attemptTimeout)
+	defer cancel()
+	err = q.send(ctx, b.items)
+	_, unreachable := errors.AsType[*url.Error](err)
+	return unreachable || err != nil && ctx.Err() != nil, err
 }
 
 // warn logs for add, since the log may be the very pipe that is blocked.

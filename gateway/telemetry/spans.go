@@ -55,7 +55,8 @@ func spanExporter(collector string) (sender[span], error) {
 	if err := errors.Join(addressErr, err); err != nil {
 		return nil, fmt.Errorf("traces: %w", err)
 	}
-	exporter, err := otlptracehttp.New(context.Background(), otlptracehttp.WithEndpointURL(address))
+	exporter, err := otlptracehttp.New(context.Background(), otlptracehttp.WithEndpointURL(address),
+		otlptracehttp.WithRetry(otlptracehttp.RetryConfig(retries)), otlptracehttp.WithTimeout(0)) // the queue sets the deadline
 	if err != nil {
 		return nil, fmt.Errorf("traces: %w", err)
 	}

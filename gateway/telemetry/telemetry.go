@@ -47,6 +47,7 @@ type Telemetry struct {
 
 // Open opens the trail. It does not wait for any collector.
 func Open(config Config, log *slog.Logger) (*Telemetry, error) {
+	logSDKErrors(log)
 	sendLogs, logsErr := logExporter(config.AuditOTLP)
 	sendSpans, spansErr := spanExporter(config.TraceOTLP)
 	if err := errors.Join(logsErr, spansErr); err != nil {
@@ -57,8 +58,10 @@ func Open(config Config, log *slog.Logger) (*Telemetry, error) {
 		return nil, err
 	}
 	t := &Telemetry{trail: files, sample: config.Sample, metrics: metrics.New(metrics.Labels{}), tally: newTally()}
+	if config.Stdout == os.Stdout {
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // or its reader's end would be ours too
+	}
 	if config.Stdout != nil {
-		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // or a closed stdout would end the process
 		t.copies = append(t.copies, startQueue("audit_stdout", printer(config.Stdout), log))
 	}
 	if sendLogs != nil {

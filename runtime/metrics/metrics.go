@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -70,6 +71,7 @@ func New(labels Labels) *Metrics {
 	if labels.Host == "" {
 		labels.Host, _ = os.Hostname() // a label may be empty
 	}
+	labels = Labels{strings.ToValidUTF8(labels.Host, "?"), strings.ToValidUTF8(labels.Config, "?")} // or every scrape would fail
 	return &Metrics{labels: labels, series: map[seriesKey]*series{}}
 }
 
