@@ -10,11 +10,13 @@ import (
 	"maps"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -28,7 +30,13 @@ import (
 // The program must stop cleanly on SIGTERM when the test ends.
 func (w *workspace) serve(ready, program string, args ...string) string {
 	w.t.Helper()
-	command := w.command(program, args...)
+	said, _ := w.launch(w.command(program, args...))
+	return await(w.t, said, ready)
+}
+
+// launch starts a command, which must stop cleanly on SIGTERM: at stop, or when the test ends.
+func (w *workspace) launch(command *exec.Cmd) (said func() string, stop func()) {
+	w.t.Helper()
 	log := filepath.Join(w.t.TempDir(), "log")
 	file, err := os.Create(log)
 	if err != nil {
@@ -38,15 +46,23 @@ func (w *workspace) serve(ready, program string, args ...string) string {
 	if err := command.Start(); err != nil {
 		w.t.Fatal(err)
 	}
-	w.t.Cleanup(func() {
+	said = func() string { return read(w.t, log) }
+	stop = sync.OnceFunc(func() {
 		_ = command.Process.Signal(syscall.SIGTERM)
 		if err := command.Wait(); err != nil || file.Close() != nil || w.t.Failed() {
-			w.t.Errorf("%s ended with %v, having said:\n%.5000s", program, err, read(w.t, log))
+			w.t.Errorf("%s ended with %v, having said:\n%.5000s", command.Args[0], err, said())
 		}
 	})
+	w.t.Cleanup(stop)
+	return said, stop
+}
+
+// await returns the first group of a pattern, once a program has ended a line with it.
+func await(t testing.TB, said func() string, pattern string) string {
+	t.Helper()
 	var match []string
-	eventually(w.t, program+" is ready", func() bool {
-		match = regexp.MustCompile(ready + "\n").FindStringSubmatch(read(w.t, log))
+	eventually(t, "the program said "+pattern, func() bool {
+		match = regexp.MustCompile(pattern + "\n").FindStringSubmatch(said())
 		return match != nil
 	})
 	return match[1]

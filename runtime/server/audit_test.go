@@ -1,7 +1,11 @@
 package server
 
 import (
+	"errors"
 	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -142,5 +146,35 @@ func BenchmarkHandle(b *testing.B) {
 		if s.Handle(b.Context(), request, reply); reply.Call.Outcome != audit.OK {
 			b.Fatalf("got %s", reply.Body)
 		}
+	}
+}
+
+func TestCallsWaitForTheTrail(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "audit")
+	w, stderr := newWebFixture(t, nil, "MCP_AUDIT_FILE_DIR="+dir, "MCP_AUDIT_FILE_SEGMENT_BYTES=1") // so that each record needs a new file
+	call := func() string {
+		request, response := httptest.NewRequest(http.MethodPost, "http://localhost"+endpoint, strings.NewReader(getOne)), httptest.NewRecorder()
+		clientHeader.CopyTo(request.Header)
+		w.ServeHTTP(response, request)
+		return response.Body.String()
+	}
+	call()
+	if err := errors.Join(os.Rename(dir, dir+".away"), os.WriteFile(dir, nil, 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	call() // this one runs, and its record is the first that has to wait
+	if got := call(); !strings.Contains(got, "audit trail cannot be written") || w.server.PoolStats().Borrowed != 2 || !strings.Contains(stderr.String(), string(audit.Unavailable)) {
+		t.Errorf("a call that could not be recorded gave %s\n%s", got, stderr)
+	}
+	if err := os.Rename(dir, dir+".file"); err != nil {
+		t.Fatal(err)
+	}
+	for deadline := time.Now().Add(20 * time.Second); !strings.Contains(call(), "plain"); time.Sleep(50 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("calls never resumed:\n%s", stderr)
+		}
+	}
+	if stats, calls := w.server.TrailStats(), strings.Count(stderr.String(), stderrPrefix); stats.Written != int64(calls) {
+		t.Errorf("the trail has %+v for %d calls", stats, calls)
 	}
 }
