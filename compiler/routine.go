@@ -82,7 +82,7 @@ func (r *resolver) addRoutine(config *hcl.Routine, routine *db.Routine) {
 	summary := cmp.Or(routine.Comment, fmt.Sprintf("Call the %s %s", routine.Kind, name))
 	b.Name = textOr(config.ToolName, r.routineToolName(routine))
 	b.Description = textOr(config.Description, value.Sentences(summary, describeOutputs(b.Tool)))
-	r.addObject(plan.Object{Kind: routine.Kind, Name: fmt.Sprintf("%s(%s)", db.Name{Schema: routine.Schema, Package: routine.Package, Name: routine.Name}, routine.Signature), Scope: r.claimed(config.Scope)})
+	r.addObject(plan.Object{Kind: routine.Kind, Name: routineObjectName(routine), Scope: r.claimed(config.Scope)})
 	r.addTool(b.Tool, cmp.Or(config.ToolName, &config.Name).Range, renameBlock)
 }
 

@@ -248,7 +248,12 @@ func (r *resolver) addTable(t *table) {
 	}
 	overrides := map[string]hcl.ToolOverride{}
 	for _, override := range t.config.Overrides {
-		check(override.Generated)
+		// An import cannot know which tools there are. A misspelt tool that was to be off stays an error.
+		if name := override.Generated; t.config.KeyedOnly && !override.Disabled && !slices.Contains(names, name.Value) {
+			r.warnf(name.Range, "No such tool", "%s has no tool %q, so this block does nothing.%s", t.Name, name.Value, hcl.Suggest(name.Value, names))
+		} else {
+			check(name)
+		}
 		overrides[override.Generated.Value] = *override
 	}
 	for i, o := range offered {
@@ -269,7 +274,9 @@ func (r *resolver) addTable(t *table) {
 		r.addTool(made, at, fmt.Sprintf("tool %q { name = \"...\" }", names[i]))
 		t.tools = append(t.tools, made)
 	}
-	if len(t.tools) == 0 && !r.diags.HasErrors() {
+	if t.lacksKey() {
+		r.warnf(t.config.Name.Range, "No tools", "%s is keyed_only and has no primary key, so it has no tools. Remove the block, or that line.", t.Name)
+	} else if len(t.tools) == 0 && !r.diags.HasErrors() {
 		r.warnf(t.config.Name.Range, "No tools", "The table %s is selected, but all its tools are off.", t.Name)
 	}
 }

@@ -15,9 +15,10 @@ type conversion struct {
 	doc      *document
 	mistakes []*mistake
 
-	address  address
-	database *database
-	contexts []string
+	address      address
+	database     *database
+	contexts     []string
+	instructions string
 	// passwords are the literal ones that the config holds.
 	passwords []string
 	// uses counts the tools so far that wanted each name.
@@ -25,7 +26,7 @@ type conversion struct {
 	// has holds the kinds of difference that apply.
 	has map[topic]bool
 
-	// The server's settings, then its objects.
+	// The server's blocks.
 	settings, objects body
 }
 
@@ -47,7 +48,7 @@ func (c *conversion) changedf(line int, format string, args ...any) {
 
 var unfitForServerName = regexp.MustCompile(`[^\w.]`)
 
-func convert(file, owner string) *conversion {
+func convert(file string) *conversion {
 	stem := strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))
 	c := &conversion{
 		Server: Server{Source: file, File: stem + ".hcl", Name: unfitForServerName.ReplaceAllString(stem, "_")},
@@ -73,7 +74,7 @@ func convert(file, owner string) *conversion {
 		c.changedf(0, "A server's name has only letters, digits, _ and ., so %q is now %q, in its URL too.", stem, c.Name)
 	}
 	c.database = &database{url: c.address.url.String(), pool: c.readPool()}
-	c.writeSettings(owner)
+	c.writeSettings()
 	// In the order in which MCPDBWizard gave out names.
 	c.writeTables()
 	c.writeRoutines()

@@ -88,6 +88,9 @@ func (c *conversion) claim(line int, wanted string) string {
 		name = numbered(wanted, c.uses[wanted]+1)
 	}
 	c.uses[name]++
+	if name != wanted {
+		c.reviewf(line, "A tool is called %s, as in MCPDBWizard if an earlier object did make a %s.", name, wanted)
+	}
 	if len(name) > longestToolName {
 		c.reviewf(line, "The tool %s has over %d characters, which clients refuse. Give it a shorter name, or the build will fail.", name, longestToolName)
 	}

@@ -58,12 +58,10 @@ func (c *conversion) millis(s setting, byDefault time.Duration) time.Duration {
 	return d
 }
 
-// writeSettings writes all of the server block but its database and objects.
-func (c *conversion) writeSettings(owner string) {
+// writeSettings reads what applies to the whole server.
+func (c *conversion) writeSettings() {
 	b, scalars := &c.settings, c.doc.scalars
-	b.text("owner", owner)
-	b.text("instructions", c.prose(scalars["MCP_INSTRUCTIONS"]))
-	b.gap()
+	c.instructions = c.prose(scalars["MCP_INSTRUCTIONS"])
 	b.block("limits", nil, attribute("max_rows", strconv.Itoa(oldMaxRows)))
 	b.gap()
 	c.writeParts()

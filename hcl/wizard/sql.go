@@ -119,7 +119,7 @@ func (t *translator) rewrite(sql string) error {
 	switch t.sql = strings.TrimSpace(out.String()); {
 	case t.syntax != sqltext.Oracle:
 	case t.at(0).Is("call"): // only a block may call a routine
-		t.sql = "begin\n" + strings.TrimSpace(t.gaps[0]+strings.TrimSpace(out.String()[t.at(0).End:])) + t.terminator() + "\nend;"
+		t.sql = strings.TrimSpace(t.gaps[0] + "begin " + strings.TrimSpace(out.String()[t.at(0).End:]) + t.terminator() + " end;")
 	case t.at(0).Is("begin") || t.at(0).Is("declare"):
 		t.sql += t.terminator()
 	}
@@ -157,21 +157,19 @@ func (t *translator) bindAt(i int, text string) (last int, hint []string, isBind
 
 func isOperand(t sqltext.Token) bool { return t.Kind != sqltext.Symbol || t.Is(")") || t.Is("]") }
 
-// hintComment is not an optimizer's /*+ hint */.
-var hintComment = regexp.MustCompile(`(?s)^[ \t]*/\*([^+].*?)\*/`)
-
 // takeHint returns the words of the comment that follows a ? on its line, before the
 // next ?. It drops the comment from the SQL, unless that says more than a param block will.
 func (t *translator) takeHint(bind int) []string {
 	for i := bind + 1; ; i++ {
-		if match := hintComment.FindStringSubmatch(t.gaps[i]); match != nil && !strings.Contains(match[1], "*/") && !strings.HasPrefix(match[1], "*") {
-			words := strings.Fields(match[1])
-			if len(words) < 2 || paramTypes[strings.ToUpper(strings.Join(words[1:], " "))] != "" {
-				if rest := t.gaps[i][len(match[0]):]; !strings.Contains(match[1], "/*") {
-					t.gaps[i] = rest
-					if next := t.at(i); rest == "" && !next.Is(")") && !next.Is(",") && !next.Is("::") {
-						t.gaps[i] = " "
-					}
+		comment, isComment := strings.CutPrefix(strings.TrimLeft(t.gaps[i], " \t"), "/*")
+		if isComment && !strings.HasPrefix(comment, "+") { // which is for the optimizer
+			hint, rest, _ := strings.Cut(comment, "*/")
+			words := strings.Fields(hint)
+			saysMore := len(words) > 1 && paramTypes[strings.ToUpper(strings.Join(words[1:], " "))] == ""
+			if isNested := strings.Contains(hint+"*", "/*"); !saysMore && !isNested {
+				t.gaps[i] = rest
+				if rest == "" && !slices.ContainsFunc([]string{")", ",", "::"}, t.at(i).Is) {
+					t.gaps[i] = " "
 				}
 			}
 			return words

@@ -31,15 +31,22 @@ var (
 // show a duality view to be one.
 func toolsOf(e entry) (tools []tableTool, isDualityView bool) {
 	var lookups []tableTool
+	describesRows := false
 	for _, field := range slices.Sorted(maps.Keys(e)) {
 		key, isDescription := strings.CutPrefix(field, descriptionKey)
 		switch kind, name, named := strings.Cut(key, "_"); {
-		case !isDescription || !named:
+		case !isDescription:
 		case kind == "DOC":
-			return documentTools, true
+			isDualityView = true
 		default:
-			lookups = append(lookups, tableTool{key, "R", hcl.BaseName(name)})
+			describesRows = describesRows || e[field].value != ""
+			if named {
+				lookups = append(lookups, tableTool{key, "R", hcl.BaseName(name)})
+			}
 		}
+	}
+	if isDualityView && !describesRows {
+		return documentTools, true
 	}
 	return slices.Concat(rowTools[:1], lookups, rowTools[1:]), false
 }

@@ -22,7 +22,7 @@ import (
 func Import(project *hcl.Project, configs []string, owner string) (*Report, error) {
 	var conversions []*conversion
 	for _, config := range configs {
-		conversions = append(conversions, convert(config, owner))
+		conversions = append(conversions, convert(config))
 	}
 	checkNames(project, conversions)
 	if err := joinMistakes(conversions); err != nil {
@@ -32,7 +32,7 @@ func Import(project *hcl.Project, configs []string, owner string) (*Report, erro
 
 	var files []file
 	for _, c := range conversions {
-		files = append(files, file{c.File, c.render()})
+		files = append(files, file{c.File, c.render(owner)})
 	}
 	if err := tryLoading(files, conversions); err != nil {
 		return nil, err
@@ -74,13 +74,17 @@ func joinMistakes(conversions []*conversion) error {
 }
 
 // render writes the conversion's file.
-func (c *conversion) render() []byte {
+func (c *conversion) render(owner string) []byte {
 	var top body
 	if c.database.writer == c {
 		c.database.write(&top)
 	}
 	server := attribute("database", databaseReference(c.database.name))
+	server.text("owner", owner)
+	server.text("instructions", c.instructions)
+	server.gap()
 	server = append(server, c.settings...)
+	server.gap()
 	if c.Scopes != nil {
 		server.comment(`Review each scope below. "database" claims that the database's own code or policy`)
 		server.comment(`filters by the context. If nothing does, pin the object, or say "shared".`)
