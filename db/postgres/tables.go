@@ -52,8 +52,9 @@ select n.nspname as schema, c.relname as name, wanted.visible, obj_description(c
   cascades.list as cascades,
   array(select json_build_object('name', g.tgname,
       'definition', string_to_array(pg_get_triggerdef(g.oid, true) || chr(10) || rtrim(pg_get_functiondef(g.tgfoid), chr(10)), chr(10)))
-    from (select c.oid union select relid from pg_partition_tree(c.oid) where c.relkind = 'p') parts (oid)
-    join pg_trigger g on g.tgrelid = parts.oid and not g.tgisinternal and g.tgenabled <> 'D'
+    from pg_trigger g -- not a join, for which the planner would read every trigger for each table
+    where g.tgrelid = any (c.oid || array(select relid::oid from pg_partition_tree(c.oid) where c.relkind = 'p'))
+      and not g.tgisinternal and g.tgenabled <> 'D'
       and (g.tgrelid = c.oid or coalesce(to_jsonb(g) ->> 'tgparentid', '0') = '0') -- not a partition's copy
     order by g.tgname, g.tgrelid::regclass::text collate "C")
   || array(select json_build_object('name', w.rulename, 'definition', string_to_array(pg_get_ruledef(w.oid, true), chr(10)))
