@@ -1,5 +1,281 @@
 package cmd
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"text/tabwriter"
 
-func (a *app) catalog() *cobra.Command { return &cobra.Command{Use: "catalog", Hidden: true} }
+	"github.com/spf13/cobra"
+
+	"mcpdb/compiler"
+	"mcpdb/compiler/listing"
+	"mcpdb/hcl"
+	"mcpdb/site/picker"
+)
+
+var allOperations = []string{string(hcl.Read), string(hcl.Create), string(hcl.Update), string(hcl.Delete)}
+
+type catalogFlags struct {
+	database, server, export, site string
+	operations                     []string
+	asJSON, asHCL, add             bool
+}
+
+func (a *app) catalog() *cobra.Command {
+	var flags catalogFlags
+	command := &cobra.Command{
+		Use:   "catalog [PATTERN...]",
+		Short: "List what the database's account could expose, and write the blocks that select it",
+		Long: `List the tables, views, routines and sequences that the database's account could expose, and
+why not where it cannot. It reads no table's rows.
+
+A pattern matches a whole name in any letter case, with or without its schema or package.
+* stands for any letters and ? for one; quote them to keep them from the shell.`,
+		Example: `  mcpdb catalog 'order*'
+  mcpdb catalog --add orders customers
+  mcpdb catalog --hcl 'billing.*' --operations read,create
+  mcpdb catalog --site picker`,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE:              action(func(ctx context.Context, patterns []string) error { return a.runCatalog(ctx, flags, patterns) }),
+	}
+	set := command.Flags()
+	set.BoolVar(&flags.asHCL, "hcl", false, "print the blocks to paste into a server, with their tools listed")
+	set.BoolVar(&flags.add, "add", false, "write those blocks into the server's file")
+	set.StringSliceVar(&flags.operations, "operations", nil, "give the tables of --hcl or --add these `OPERATIONS`, of read, create, update and delete (default read)")
+	set.StringVar(&flags.site, "site", "", "write a page to `DIR`/index.html, on which ticking objects gives their blocks")
+	set.BoolVar(&flags.asJSON, "json", false, "print the report as JSON")
+	set.StringVar(&flags.database, "database", "", "list the database block `NAME`, if there are several")
+	set.StringVar(&flags.server, "server", "", "write blocks for the server `NAME`, if there are several")
+	set.StringVar(&flags.export, "from", "", "read Oracle's dictionary from the CSV files in `DIR`, not from the database")
+	command.MarkFlagsMutuallyExclusive("hcl", "add", "site", "json")
+	command.MarkFlagsMutuallyExclusive("database", "server")
+	completeFlag(command, "database", listDatabases)
+	completeFlag(command, "server", listServers)
+	completeFlag(command, "operations", listWords(allOperations...))
+	return command
+}
+
+func (f *catalogFlags) check(patterns []string) error {
+	switch {
+	case f.add && len(patterns) == 0:
+		return errors.New(`--add needs the names to add, or a pattern such as 'order*'`)
+	case f.operations != nil && !f.asHCL && !f.add:
+		return errors.New("--operations goes with --hcl or --add")
+	case f.operations == nil:
+		f.operations = []string{string(hcl.Read)}
+	}
+	for _, operation := range f.operations {
+		if !slices.Contains(allOperations, operation) {
+			return noSuch("operation", operation, allOperations)
+		}
+	}
+	return nil
+}
+
+// noSuch is the error for a name that is not among those there are.
+func noSuch(what, name string, names []string) error {
+	if len(names) == 0 {
+		return fmt.Errorf("there is no %s %q, nor any other", what, name)
+	}
+	return fmt.Errorf("there is no %s %q.%s Choose from: %s", what, name, hcl.Suggest(name, names), strings.Join(names, ", "))
+}
+
+// target returns the database to list, and the server that its blocks are for if that is clear.
+func (f *catalogFlags) target(project *hcl.Project) (*hcl.Database, *hcl.Server, error) {
+	if f.server != "" {
+		if server := project.Server(f.server); server != nil {
+			return server.Database, server, nil
+		}
+		return nil, nil, noSuch("server", f.server, listServers(project, nil))
+	}
+	names, at := listDatabases(project, nil), 0
+	switch {
+	case f.database != "":
+		if at = slices.Index(names, f.database); at < 0 {
+			return nil, nil, noSuch("database", f.database, names)
+		}
+	case len(names) == 0:
+		return nil, nil, errors.New(`the project has no database block; "mcpdb init URL" writes one`)
+	case len(names) > 1:
+		return nil, nil, usageError{fmt.Errorf("the project has several databases; give --database with one of: %s", strings.Join(names, ", "))}
+	}
+	database := project.Databases[at]
+	servers := slices.DeleteFunc(slices.Clone(project.Servers), func(s *hcl.Server) bool { return s.Database != database })
+	switch {
+	case len(servers) == 1:
+		return database, servers[0], nil
+	case f.add:
+		return nil, nil, usageError{fmt.Errorf("the database %s has %s; --add needs one, or --server to name it", names[at], count(len(servers), "server"))}
+	}
+	return database, nil, nil
+}
+
+func (a *app) runCatalog(ctx context.Context, flags catalogFlags, patterns []string) error {
+	if err := flags.check(patterns); err != nil {
+		return usageError{err}
+	}
+	project, err := a.load()
+	if err != nil {
+		return err
+	}
+	database, server, err := flags.target(project)
+	if err != nil {
+		return err
+	}
+	done := a.working("Reading the catalog of %s", database.Name.Value)
+	l, err := compiler.List(ctx, project, compiler.ListOptions{Database: database, Server: server, Patterns: patterns, Export: flags.export})
+	done()
+	switch {
+	case err != nil:
+		return err
+	case flags.asJSON:
+		return printJSON(a.stdout, l)
+	case flags.site != "":
+		return a.writePicker(l, flags.site)
+	case flags.add:
+		return a.addBlocks(project, server, l, flags.operations, patterns)
+	case flags.asHCL:
+		blocks, _, err := a.blocks(l, flags.operations)
+		fmt.Fprint(a.stdout, blocks)
+		return err
+	}
+	return a.printListing(l)
+}
+
+// blocks returns the HCL of a listing, and says what it had to leave out.
+func (a *app) blocks(l *listing.Listing, operations []string) (text string, tools int, err error) {
+	unscoped := false
+	for _, o := range l.Objects {
+		if unscoped = unscoped || o.Scopes != nil; o.Problem != "" {
+			a.progress("%s", hcl.OneLine(fmt.Sprintf("Left out %s. %s", o.Label, o.Problem)))
+		}
+		for _, refusal := range o.Refusals {
+			if slices.Contains(operations, refusal.Operation) {
+				a.progress("%s", hcl.OneLine(fmt.Sprintf("Left %s out of %s: %s.", refusal.Operation, o.Label, refusal.Reason)))
+			}
+		}
+	}
+	if text, tools = l.Blocks(operations); tools == 0 {
+		return "", 0, errors.New("nothing is left to select")
+	}
+	if unscoped {
+		a.progress("%s has a context, so it builds only once each table and routine says whose data it reaches. The comments give the lines to choose from.", l.Server)
+	}
+	return text, tools, nil
+}
+
+// addBlocks writes what nobody has read yet, so a wildcard brings in no writes unless they were asked for.
+func (a *app) addBlocks(project *hcl.Project, server *hcl.Server, l *listing.Listing, operations, patterns []string) error {
+	cautious := slices.Equal(operations, []string{string(hcl.Read)}) && strings.ContainsAny(strings.Join(patterns, ""), "*?")
+	l.Objects = slices.DeleteFunc(l.Objects, func(o *listing.Object) bool {
+		named := slices.ContainsFunc(patterns, func(pattern string) bool { return strings.EqualFold(pattern, o.Label) })
+		switch {
+		case o.Selected:
+			a.progress("%s has %s already.", l.Server, hcl.OneLine(o.Label))
+		case cautious && !named && o.Problem == "" && o.Block != "table" && !o.OnlyReads:
+			a.progress("Left out the %s %s, which may change data. To add it, give its whole name.", o.Kind, hcl.OneLine(o.Label))
+		default:
+			return false
+		}
+		return true
+	})
+	if len(l.Objects) == 0 {
+		return nil
+	}
+	blocks, tools, err := a.blocks(l, operations)
+	if err != nil {
+		return err
+	}
+	file, err := project.AddToServer(server, blocks)
+	if err == nil {
+		_, err = fmt.Fprintf(a.stdout, "Added %s to %s, in %s\n", count(tools, "tool"), l.Server, file)
+	}
+	return err
+}
+
+func (a *app) writePicker(l *listing.Listing, dir string) error {
+	file := filepath.Join(dir, "index.html")
+	if earlier, err := os.ReadFile(file); err == nil && !picker.Wrote(earlier) {
+		return fmt.Errorf("%s is some other page; name another folder", file)
+	}
+	page, err := picker.Render(l)
+	if err == nil {
+		err = compiler.WriteFiles(dir, map[string][]byte{"index.html": page})
+	}
+	if err == nil {
+		_, err = fmt.Fprintf(a.stdout, "Open %s to pick from %s\n", file, count(len(l.Objects), "object"))
+	}
+	return err
+}
+
+func (a *app) printListing(l *listing.Listing) error {
+	if len(l.Objects) == 0 {
+		a.progress("The account sees no table, routine or sequence in %s.", l.Database)
+		return nil
+	}
+	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
+	printCells(table, "KIND", "NAME", "CAN", "NOTES")
+	exposable := 0
+	for _, o := range l.Objects {
+		if o.Problem == "" {
+			exposable++
+		}
+		printCells(table, o.Kind, o.Label, abilities(o), strings.Join(notes(o), " "))
+	}
+	err := table.Flush()
+	a.progress("\n%d of %s can be exposed. Select some with \"mcpdb catalog --add NAME...\", or browse them with --site DIR.", exposable, count(len(l.Objects), "object"))
+	return err
+}
+
+func printCells(w io.Writer, cells ...string) {
+	for i, cell := range cells {
+		cells[i] = hcl.OneLine(cell)
+	}
+	fmt.Fprintln(w, strings.Join(cells, "\t"))
+}
+
+func abilities(o *listing.Object) string {
+	switch {
+	case o.Problem != "":
+		return "-"
+	case o.Block == "table":
+		return strings.Join(o.Operations(), ",")
+	}
+	return "call"
+}
+
+// notes are sentences on what stands in an object's way, and what its block must say.
+func notes(o *listing.Object) (notes []string) {
+	add := func(applies bool, format string, args ...any) {
+		if applies {
+			notes = append(notes, fmt.Sprintf(format, args...))
+		}
+	}
+	add(o.Selected, "Selected.")
+	add(o.Signature != "", "Overload with signature = %s.", hcl.Quote(o.Signature))
+	add(o.Overload > 0, "Overload %d: %s.", o.Overload, o.Parameters)
+	if o.Problem != "" {
+		return append(notes, o.Problem)
+	}
+	for _, c := range o.Columns {
+		add(c.Problem != "", "Must hide %s: %s.", c.Name, c.Problem)
+	}
+	var operations []string
+	for i, refusal := range o.Refusals { // those with one reason share a sentence
+		operations = append(operations, refusal.Operation)
+		if i+1 == len(o.Refusals) || o.Refusals[i+1].Reason != refusal.Reason {
+			add(true, "No %s: %s.", strings.Join(operations, " or "), refusal.Reason)
+			operations = nil
+		}
+	}
+	for _, t := range o.Tools {
+		add(t.Rename != "", "%s needs a name, such as %s.", t.Name, t.Rename)
+	}
+	return notes
+}

@@ -1,0 +1,140 @@
+package compiler
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"mcpdb/compiler/listing"
+	"mcpdb/db"
+	"mcpdb/hcl"
+	"mcpdb/runtime/source"
+)
+
+// ListOptions says what [List] reads.
+type ListOptions struct {
+	Database *hcl.Database
+	// Server, if not nil, is the one whose contexts and blocks the listing allows for.
+	Server *hcl.Server
+	// Patterns match names in any letter case, with * and ?. None means everything.
+	Patterns []string
+	// Export is a folder to read Oracle's dictionary from.
+	Export string
+}
+
+// candidate is a listed object on its way into the listing.
+type candidate struct {
+	db.Listed
+	object *listing.Object
+}
+
+// List reads what a database's account could expose. It selects every object as a
+// config would, so the rules are those of [Lock] and [Resolve].
+func List(ctx context.Context, project *hcl.Project, options ListOptions) (*listing.Listing, error) {
+	engine, src := engines[options.Database.Engine], databaseSource(project, options.Database)
+	listed, err := listObjects(ctx, engine, src, options.Export)
+	if err != nil {
+		return nil, err
+	}
+	candidates, err := matching(newCandidates(engine, listed), options.Patterns)
+	if err != nil {
+		return nil, err
+	}
+	trial := newTrial(options.Database, candidates)
+	catalog, problems, err := trial.inspect(ctx, src, options.Export)
+	if err != nil {
+		return nil, err
+	}
+	trial.describe(newResolver(trial.selection, catalog, src), problems)
+
+	l := &listing.Listing{Database: options.Database.Name.Value, Engine: options.Database.Engine, Schema: catalog.Schema}
+	for _, c := range candidates {
+		l.Objects = append(l.Objects, c.object)
+	}
+	if server := options.Server; server != nil {
+		l.Server = server.Name.Value
+		trial.allowFor(server, catalog)
+	}
+	renameTools(l.Objects)
+	return l, nil
+}
+
+func listObjects(ctx context.Context, engine db.Engine, src source.Source, export string) ([]db.Listed, error) {
+	if export == "" {
+		return engine.(db.Lister).List(ctx, src)
+	}
+	if engine, ok := engine.(db.ExportLister); ok {
+		return engine.ListExport(ctx, export, src)
+	}
+	return nil, errors.New("only Oracle's dictionary can be read from an export; leave out --from")
+}
+
+func newCandidates(engine db.Engine, listed []db.Listed) []*candidate {
+	candidates := make([]*candidate, len(listed))
+	for i, item := range listed {
+		name := item.Name
+		if item.Visible {
+			name.Schema = ""
+		}
+		o := &listing.Object{
+			Block: item.Block, Label: db.Label(engine.Syntax(), name), Kind: item.Kind,
+			Signature: item.Signature, Overload: item.Overload, OnlyReads: item.OnlyReads,
+		}
+		needed := map[string]string{"table": "SELECT", "routine": "EXECUTE", "sequence": "USAGE"}[item.Block]
+		if at := slices.IndexFunc(item.Lacks, func(p string) bool { return p == needed || p == db.SchemaUsage }); at >= 0 {
+			o.Problem = fmt.Sprintf("The account has not been granted %s.", item.Lacks[at])
+		} else if strings.ContainsFunc(o.Label, unicode.IsControl) {
+			o.Problem = "Its name holds a control character, which no label can. Use a query block."
+		}
+		candidates[i] = &candidate{item, o}
+	}
+	blockOrder := map[string]int{"table": 0, "routine": 1, "sequence": 2}
+	slices.SortFunc(candidates, func(a, b *candidate) int {
+		return cmp.Or(blockOrder[a.Block]-blockOrder[b.Block], strings.Compare(a.sortKey(), b.sortKey()),
+			strings.Compare(a.object.Label, b.object.Label), strings.Compare(a.Signature, b.Signature), a.Overload-b.Overload)
+	})
+	return candidates
+}
+
+// sortKey puts the account's own objects first.
+func (c *candidate) sortKey() string {
+	if c.Visible {
+		return "\x00" + c.Package + "\x00" + c.Name.Name
+	}
+	return c.Schema + "\x00" + c.Package + "\x00" + c.Name.Name
+}
+
+// matching keeps the candidates whose label, or name with any of its qualifiers, fits a
+// pattern. A pattern that fits nothing is a mistake.
+func matching(candidates []*candidate, patterns []string) ([]*candidate, error) {
+	if len(patterns) == 0 {
+		return candidates, nil
+	}
+	wildcards := strings.NewReplacer(`\*`, `.*`, `\?`, `.`)
+	kept := map[*candidate]bool{}
+	var errs []error
+	for _, pattern := range patterns {
+		fits, err := regexp.Compile("(?is)^" + wildcards.Replace(regexp.QuoteMeta(pattern)) + "$")
+		if err != nil {
+			return nil, fmt.Errorf("%q is not a pattern: %w", pattern, err)
+		}
+		var labels []string
+		for _, c := range candidates {
+			inPackage := db.Name{Package: c.Package, Name: c.Name.Name}
+			if slices.ContainsFunc([]string{c.Name.Name, inPackage.String(), c.Name.String(), c.object.Label}, fits.MatchString) {
+				kept[c] = true
+			} else {
+				labels = append(labels, c.object.Label)
+			}
+		}
+		if len(labels) == len(candidates) {
+			errs = append(errs, fmt.Errorf("no table, routine or sequence matches %q.%s", pattern, cmp.Or(hcl.Suggest(pattern, labels), " A pattern matches whole names, and * stands for any letters.")))
+		}
+	}
+	return slices.DeleteFunc(candidates, func(c *candidate) bool { return !kept[c] }), errors.Join(errs...)
+}
