@@ -6,37 +6,66 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
-	"runtime/debug"
-	"time"
+	"os/signal"
+	"sync"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"mcpdb/gateway"
 	"mcpdb/hcl"
+	"mcpdb/runtime/gc"
 )
-
-// drainTime is how long running calls get to finish when the gateway is told to stop.
-const drainTime = 30 * time.Second
 
 func (a *app) gateway() *cobra.Command {
 	return &cobra.Command{
-		Use:     "gateway",
-		Short:   "Serve the verified releases over TLS, to the project's accounts",
+		Use:   "gateway",
+		Short: "Serve the verified releases over TLS, to the project's accounts",
+		Long: `Serve the verified releases over TLS, to the project's accounts.
+
+The gateway reloads when the config, a trusted key or a release changes, and on SIGHUP.
+On SIGTERM it lets running calls finish. MCPDB_LISTEN and MCPDB_STATE_DIR replace
+the settings listen and state_dir.`,
 		Example: "  DB_PASS_FILE=/run/secrets/db mcpdb gateway",
 		Args:    cobra.NoArgs,
-		RunE: action(func(ctx context.Context, _ []string) error {
-			project, err := a.load()
-			if err != nil {
-				return err
-			}
-			return a.serve(ctx, project, slog.LevelInfo, func(g *gateway.Gateway) error {
-				for _, endpoint := range g.Endpoints() {
-					fmt.Fprintln(a.stdout, "Serving", endpoint)
-				}
-				fmt.Fprintln(a.stdout, "Clients must trust", g.CAFile())
-				return wait(ctx, g)
-			})
-		}),
+		RunE:    action(a.runGateway),
+	}
+}
+
+func (a *app) runGateway(ctx context.Context, _ []string) error {
+	hangups := make(chan os.Signal, 1)
+	signal.Notify(hangups, syscall.SIGHUP) // before the start, which it would otherwise end
+	project, err := a.load()
+	if err != nil {
+		return err
+	}
+	if err := gateway.ApplyEnvironment(project.Gateway); err != nil {
+		return err
+	}
+	// Watching goes on while the gateway drains, so that a revocation counts until the end.
+	watching, stop := context.WithCancel(context.WithoutCancel(ctx))
+	var watcher sync.WaitGroup
+	defer watcher.Wait()
+	defer stop()
+	return a.serve(ctx, project, slog.LevelInfo, func(g *gateway.Gateway) error {
+		watcher.Go(func() { g.Watch(watching, project, hangups) })
+		a.announce(g, project.Gateway)
+		return wait(ctx, g)
+	})
+}
+
+func (a *app) announce(g *gateway.Gateway, config *hcl.Gateway) {
+	out := a.stdout
+	if config.Audit.Stdout {
+		out = a.stderr
+	}
+	for _, endpoint := range g.Endpoints() {
+		fmt.Fprintln(out, "Serving", endpoint)
+	}
+	for _, line := range [][2]string{{"Probes and metrics are at", g.AdminURL()}, {"The review site is at", g.SiteURL()}, {"Clients must trust", g.CAFile()}} {
+		if line[1] != "" {
+			fmt.Fprintln(out, line[0], line[1])
+		}
 	}
 }
 
@@ -46,13 +75,9 @@ func (a *app) serve(ctx context.Context, project *hcl.Project, level slog.Level,
 	if err != nil {
 		return err
 	}
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(400) // the live heap is tiny, so the default collects all the time
-	}
+	gc.Relax()
 	err = use(g)
-	drain, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTime)
-	defer cancel()
-	return errors.Join(err, g.Shutdown(drain))
+	return errors.Join(err, g.Shutdown(context.WithoutCancel(ctx)))
 }
 
 func wait(ctx context.Context, g *gateway.Gateway) error {

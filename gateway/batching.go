@@ -1,10 +1,7 @@
 package gateway
 
 import (
-	"context"
-	"crypto/tls"
 	"net"
-	"net/http"
 	"sync"
 )
 
@@ -24,35 +21,6 @@ type batchingConn struct {
 }
 
 var batches = sync.Pool{New: func() any { return new([]byte) }}
-
-type batchingListener struct{ net.Listener }
-
-func (l batchingListener) Accept() (net.Conn, error) {
-	conn, err := l.Listener.Accept()
-	if err != nil {
-		return nil, err
-	}
-	return &batchingConn{Conn: conn}, nil
-}
-
-type batchingConnKey struct{}
-
-func withBatchingConn(ctx context.Context, conn net.Conn) context.Context {
-	if secure, ok := conn.(*tls.Conn); ok {
-		conn = secure.NetConn()
-	}
-	return context.WithValue(ctx, batchingConnKey{}, conn)
-}
-
-// batchingConnFor returns the connection to hold for a reply of that size, or
-// nil. HTTP/2 is never held: it waits for the client to acknowledge what it sent.
-func batchingConnFor(r *http.Request, size int) *batchingConn {
-	if size <= minBatch || r.ProtoMajor != 1 {
-		return nil
-	}
-	conn, _ := r.Context().Value(batchingConnKey{}).(*batchingConn)
-	return conn
-}
 
 func (c *batchingConn) hold() {
 	c.mu.Lock()

@@ -14,3 +14,5 @@ var errPlatform = errors.New("the gateway needs Unix socket pairs; run it on Lin
 func socketPair() (ours net.Conn, theirs *os.File, err error) { return nil, nil, errPlatform }
 
 func ownProcessGroup() *syscall.SysProcAttr { return nil }
+
+func maxOpenFiles() int { return 0 }

@@ -3,6 +3,7 @@
 package gateway
 
 import (
+	"math"
 	"net"
 	"os"
 	"syscall"
@@ -37,3 +38,11 @@ func socketPair() (ours net.Conn, theirs *os.File, err error) {
 // ownProcessGroup keeps the terminal's Ctrl-C from a child, so that the gateway
 // can drain its calls.
 func ownProcessGroup() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true} }
+
+func maxOpenFiles() int {
+	var limit syscall.Rlimit
+	if syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit) != nil {
+		return math.MaxInt32
+	}
+	return int(min(limit.Cur, math.MaxInt32))
+}

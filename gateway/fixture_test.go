@@ -7,6 +7,7 @@ import (
 	"context"
 	"crypto/tls"
 	"crypto/x509"
+	"fmt"
 	"io"
 	"log/slog"
 	"net/http"
@@ -78,7 +79,7 @@ func newProject(dir string) *hcl.Project {
 		Accounts: []*hcl.Account{{
 			Name: text("app"),
 			Tokens: []*hcl.Token{
-				{ID: text("a1"), SHA256: hashSecret("secret"), Expires: time.Now().Add(day)},
+				{ID: text("a1"), SHA256: hashSecret("secret"), Expires: time.Now().Add(time.Hour)},
 				{ID: text("old"), SHA256: hashSecret("secret"), Expires: time.Now().Add(-time.Second)},
 			},
 			Grants: []*hcl.Grant{{
@@ -109,16 +110,17 @@ func newManifest(servers ...string) release.Manifest {
 type fixture struct {
 	testing.TB
 	*Gateway
-	project *hcl.Project
-	client  *http.Client
-	log     logBuffer
+	project  *hcl.Project
+	versions map[string]string // of each server
+	client   *http.Client
+	log      logBuffer
 }
 
 func newFixture(t testing.TB, m release.Manifest) *fixture {
 	t.Helper()
 	dir, err := filepath.EvalSymlinks(t.TempDir())
 	check(t, err)
-	f := &fixture{TB: t, project: newProject(dir)}
+	f := &fixture{TB: t, project: newProject(dir), versions: map[string]string{}}
 	f.seal("main", m)
 	return f
 }
@@ -145,20 +147,34 @@ func (f *fixture) write(name, content string) {
 	check(f, os.WriteFile(f.path(name), []byte(content), 0o644))
 }
 
-// seal makes a release, with a key of its own, whose binaries are this test's.
+// seal makes or replaces a release, with a key of its own. Its binaries are scripts
+// that run this test's, and differ only by f.versions.
 func (f *fixture) seal(name string, m release.Manifest) {
 	f.Helper()
 	self, err := os.Executable()
 	check(f, err)
+	check(f, os.RemoveAll(f.path(name)))
 	for _, s := range m.Servers {
-		f.write(name+"/"+s.Binary, string(f.read(self)))
-		f.write(name+"/"+s.Plan, "{}")
+		f.write(name+"/"+s.Binary, fmt.Sprintf("#!/bin/sh\nexec %q \"$0\" %q \"$@\"\n", self, f.versions[s.Name]))
+		f.write(name+"/"+s.Plan, `{"objects":[{"kind":"table","name":"orders","tools":["orders_list"]}]}`)
 	}
-	check(f, release.GenerateKey(f.path(name)))
+	f.write(name+"/site/index.html", "<p>the site of "+name)
+	if f.glob(name+".key") == nil {
+		check(f, release.GenerateKey(f.path(name)))
+	}
 	key, err := release.ParsePrivateKey(f.read(f.path(name + ".key")))
 	check(f, err)
 	_, err = release.Seal(f.path(name), m, key)
 	check(f, err)
+}
+
+// reload gives the gateway a new project, as change makes it.
+func (f *fixture) reload(change func(*hcl.Project)) error {
+	f.project = newProject(f.project.Dir)
+	if change != nil {
+		change(f.project)
+	}
+	return f.Reload(f.Context(), f.project)
 }
 
 func (f *fixture) logger() *slog.Logger { return slog.New(slog.NewTextHandler(&f.log, nil)) }
@@ -176,7 +192,9 @@ func (f *fixture) start() {
 
 func (f *fixture) newClient(caFile string, http2 bool) *http.Client {
 	roots := x509.NewCertPool()
-	roots.AppendCertsFromPEM(f.read(caFile))
+	if caFile != "" {
+		roots.AppendCertsFromPEM(f.read(caFile))
+	}
 	return &http.Client{Transport: &http.Transport{
 		TLSClientConfig: &tls.Config{RootCAs: roots}, ForceAttemptHTTP2: http2, MaxIdleConnsPerHost: 64,
 	}}
@@ -257,6 +275,10 @@ func (f *fixture) wantNothingLeft() {
 }
 
 type record struct {
+	Event   string            `json:"event"`
+	Subject string            `json:"subject"`
+	Reason  string            `json:"reason"`
+	Detail  string            `json:"detail"`
 	Account string            `json:"account"`
 	TokenID string            `json:"token_id"`
 	Server  string            `json:"server"`
@@ -268,19 +290,24 @@ type record struct {
 	Status  int               `json:"status"`
 }
 
-func (f *fixture) records() (records []record) {
+// records returns those of requests.
+func (f *fixture) records() []record { return f.events("") }
+
+func (f *fixture) events(event string) (records []record) {
 	f.Helper()
 	for _, file := range f.glob(".mcpdb/audit/*.jsonl") {
 		for line := range bytes.Lines(f.read(file)) {
 			var r record
 			check(f, json.Unmarshal(line, &r))
-			records = append(records, r)
+			if r.Event == event {
+				records = append(records, r)
+			}
 		}
 	}
 	return records
 }
 
-func (f *fixture) digest() string { return f.fleet.servers[0].release.Digest }
+func (f *fixture) digest() string { return f.Status().Releases[0].Digest }
 
 type logBuffer struct {
 	mu   sync.Mutex

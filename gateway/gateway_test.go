@@ -21,12 +21,10 @@ import (
 	"mcpdb/hcl"
 )
 
+func only(names ...string) *hcl.Located[[]string] { return &hcl.Located[[]string]{Value: names} }
+
 func TestStartRefuses(t *testing.T) {
 	t.Setenv("SHOP_PASS", "hunter2")
-	addRelease := func(f *fixture, server string) {
-		f.seal("second", newManifest(server))
-		f.project.Gateway.Releases = append(f.project.Gateway.Releases, releaseBlock(f.project.Dir, "second"))
-	}
 	tests := []struct {
 		name     string
 		manifest func(*release.Manifest)
@@ -42,12 +40,8 @@ func TestStartRefuses(t *testing.T) {
 		{name: "other platform", manifest: func(m *release.Manifest) { m.Build.Target = "plan9/386" }, want: []string{"built for plan9/386; build it for"}},
 		{name: "newer link", manifest: func(m *release.Manifest) { m.Build.Link++ }, want: []string{"upgrade mcpdb"}},
 		{name: "older link", manifest: func(m *release.Manifest) { m.Build.Link-- }, want: []string{"build it again"}},
-		{name: "server in two releases", project: func(f *fixture) { addRelease(f, "shop") }, want: []string{`"main" and "second" both hold a server "shop"`}},
-		{name: "secret for two releases", project: func(f *fixture) { addRelease(f, "bank") }, want: []string{"SHOP_PASS would go to both", "password_env"}},
-		{name: "context without a source", project: func(f *fixture) {
-			f.project.Accounts[0].Grants[0].ContextFromURL = nil
-		}, want: []string{`the contexts ["CUSTOMER"], but it declares ["CUSTOMER" "REGION"]`}},
-		{name: "undeclared context", manifest: func(m *release.Manifest) { m.Servers[0].Contexts = nil }, want: []string{"but it declares []"}},
+		{name: "other digest", project: func(f *fixture) { f.project.Gateway.Releases[0].Digest = "00" }, want: []string{`"digest" allows only 00`}},
+		{name: "no listed server", project: func(f *fixture) { f.project.Gateway.Releases[0].Servers = only("bank") }, want: []string{"holds no server that may be served"}},
 		{name: "address in use", project: func(f *fixture) {
 			taken, err := net.Listen("tcp", "127.0.0.1:0")
 			check(f, err)
@@ -57,10 +51,9 @@ func TestStartRefuses(t *testing.T) {
 		{name: "damaged CA key", project: func(f *fixture) { f.write(".mcpdb/ca.key", "hunter2") }, want: []string{"ca.key is damaged"}},
 		{name: "no room for the trail", project: func(f *fixture) { f.write(".mcpdb/audit", "") }, want: []string{"audit trail"}},
 		{
-			name:     "second server exits",
-			manifest: func(m *release.Manifest) { *m = newManifest("bank", "shop") },
-			project:  func(f *fixture) { f.write(refuseFile, "set only one of DB_PASS and DB_PASS_FILE") },
-			want:     []string{`server "shop"`, "exit status 2", "set only one of DB_PASS and DB_PASS_FILE"},
+			name:    "the only server exits",
+			project: func(f *fixture) { f.write(refuseFile, "set only one of DB_PASS and DB_PASS_FILE") },
+			want:    []string{`server "shop"`, "exit status 2", "set only one of DB_PASS and DB_PASS_FILE"},
 		},
 	}
 	for _, tt := range tests {
@@ -104,7 +97,8 @@ func TestGrantsThatOpenNothingAreWarnings(t *testing.T) {
 	account.Grants[0].Tools = append(account.Grants[0].Tools, text("ordres_*"))
 	account.Grants = append(account.Grants, &hcl.Grant{Server: text("bank")})
 	f.start()
-	wantText(t, f.log.String(), `no release holds" account=app server=bank`, `matches no tool" account=app server=shop pattern=ordres_*`)
+	wantText(t, f.log.String(), "account app has a grant for server bank, which no release serves", "is granted ordres_*, which matches no tool")
+	wantEqual(t, "status", http.StatusForbidden, f.post("/mcp/bank").status)
 	wantEqual(t, "warnings", 2, strings.Count(f.log.String(), "level=WARN"))
 }
 
@@ -112,7 +106,10 @@ func TestChildRunsInPrivate(t *testing.T) {
 	t.Setenv("SHOP_PASS", "for the shop")
 	t.Setenv("BANK_PASS", "for the bank")
 	t.Setenv("TZ", "UTC")
-	f := newFixture(t, newManifest("shop"))
+	greedy := newManifest("shop", "bank")
+	greedy.Servers[0].Env = []string{"SHOP_PASS", "BANK_PASS"}
+	f := newFixture(t, greedy)
+	f.project.Gateway.Releases[0].Servers, f.project.Gateway.Releases[0].Env = only("shop"), only("SHOP_PASS")
 	bank := newManifest("bank")
 	bank.Servers[0].Env = []string{"BANK_PASS"}
 	f.seal("second", bank)
@@ -123,14 +120,15 @@ func TestChildRunsInPrivate(t *testing.T) {
 	wantEqual(t, "has TZ", true, slices.Contains(seen.Env, "TZ=UTC"))
 	wantEqual(t, "environment", []string{"SHOP_PASS=for the shop"}, slices.DeleteFunc(seen.Env, func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
-		return slices.Contains(commonVariables, name)
+		return slices.Contains(commonVariables, name) || slices.Contains([]string{"PWD", "OLDPWD", "SHLVL", "_"}, name) // the shell's
 	}))
+	wantEqual(t, "endpoints", []string{f.URL() + "/mcp/alice/shop", f.URL() + "/mcp/alice/bank"}, f.Endpoints())
 	wantEqual(t, "working directory", f.project.Dir, seen.Dir)
 	wantEqual(t, "own process group", true, seen.OwnGroup)
-	wantEqual(t, "binary", f.glob(".mcpdb/run-*/shop"), []string{seen.Binary})
+	wantEqual(t, "binary", f.glob(".mcpdb/run-*/*/shop"), []string{seen.Binary})
 	wantEqual(t, ".gitignore", "*\n", string(f.read(f.path(".mcpdb/.gitignore"))))
 	for path, want := range map[string]fs.FileMode{
-		f.path(".mcpdb"): 0o700, filepath.Dir(seen.Binary): 0o700, f.path(".mcpdb/ca.key"): 0o600, f.glob(".mcpdb/audit/*")[0]: 0o600,
+		f.path(".mcpdb"): 0o700, filepath.Dir(seen.Binary): 0o700, f.path(".mcpdb/ca.key"): 0o600, f.glob(".mcpdb/audit/*.jsonl")[0]: 0o600,
 	} {
 		info, err := os.Stat(path)
 		check(t, err)
@@ -146,11 +144,11 @@ func TestCrashedServerComesBackFromVerifiedBytes(t *testing.T) {
 	const call = `{"method":"tools/call","params":{"name":"orders_insert","arguments":{"total":5,"item":"tea"}}}`
 	want := record{
 		Account: "app", TokenID: "a1", Server: "shop", Release: f.digest(), Tool: "orders_insert",
-		Args: []string{"item", "total"}, Context: map[string]string{"CUSTOMER": "SUZY"},
+		Args: []string{"total", "item"}, Context: map[string]string{"CUSTOMER": "SUZY"},
 	}
 	lost, down := want, want
-	lost.Outcome, lost.Status = "outcome-unknown", http.StatusBadGateway
-	down.Outcome, down.Status = "not-running", http.StatusServiceUnavailable
+	lost.Outcome, lost.Reason, lost.Status = "outcome-unknown", "server-lost", http.StatusBadGateway
+	down.Outcome, down.Reason, down.Status = "not-running", "server-down", http.StatusServiceUnavailable
 
 	resp := f.send(f.request("/mcp/shop?crash", call))
 	wantEqual(t, "status", lost.Status, resp.status)
@@ -207,12 +205,12 @@ func TestKilledGatewayLeavesNoChild(t *testing.T) {
 	check(t, killed.Start())
 	_, err = bufio.NewReader(stdout).ReadString('\n')
 	check(t, err)
-	copies := f.glob(".mcpdb/run-*/shop")
+	copies := f.glob(".mcpdb/run-*/*/shop")
 	wantEqual(t, "copies", 1, len(copies))
 
 	f.start()
 	check(t, f.Shutdown(t.Context()))
-	wantEqual(t, "copies after another gateway came and went", copies, f.glob(".mcpdb/run-*/shop"))
+	wantEqual(t, "copies after another gateway came and went", copies, f.glob(".mcpdb/run-*/*/shop"))
 	wantEqual(t, "a server is alive", true, f.anyServerAlive())
 
 	check(t, killed.Process.Kill())

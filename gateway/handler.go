@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"maps"
 	"net/http"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -15,21 +13,26 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"mcpdb/gateway/telemetry"
 	"mcpdb/runtime/audit"
 	"mcpdb/runtime/link"
+	"mcpdb/runtime/oauth"
 )
 
-// handler admits a request, forwards it and audits it.
-type handler struct {
-	names  hostNames
-	tokens tokens
-	trail  *trail
+const (
+	// hurriedTimeout is the time to read a refusal, or a reply while memory is short.
+	hurriedTimeout = 5 * time.Second
+	// maxStalledAnswers bounds the HTTP/2 streams that strangers can hold by not reading.
+	maxStalledAnswers = 1024
+)
 
-	running sync.RWMutex // read-locked by each request
-}
-
-// call holds the memory of one request, for the next to reuse.
+// call holds the state of one request, and its memory for the next to reuse.
 type call struct {
+	table   *table
+	account *account
+	grant   *grant
+	trace   telemetry.Trace
+	record  audit.Record // for a refusal; a server writes the record of a call that it gets
 	request link.Request
 	body    bytes.Buffer
 	limited io.LimitedReader
@@ -37,90 +40,94 @@ type call struct {
 
 var calls = sync.Pool{New: func() any { return new(call) }}
 
-func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	h.running.RLock()
-	defer h.running.RUnlock()
-
-	// The record is for a refusal. A server writes the record of a call it gets.
-	record := audit.Record{Start: time.Now()}
-	route, refused := h.admit(r, &record)
-	if refused == nil {
-		refused = h.forward(w, r, route, &record)
-	}
-	if refused != nil {
-		record.Outcome, record.Status, record.Duration = refused.outcome, refused.reply.Status, time.Since(record.Start)
-		h.trail.append(record.Append(nil))
-		respond(w, r, &refused.reply)
-	}
-}
-
-// wait returns when no request is being handled.
-func (h *handler) wait() {
-	h.running.Lock()
-	defer h.running.Unlock()
-}
-
-// admit finds where a request may go, and notes in record what it learns. It
-// notes no text from a stranger, who could otherwise fill the trail with it.
-func (h *handler) admit(r *http.Request, record *audit.Record) (*route, *refusal) {
-	switch {
-	case !h.names.allowHost(r.Host):
-		return nil, badHost
-	case !h.names.allowOrigin(r.Header):
-		return nil, badOrigin
-	case !strings.HasPrefix(r.URL.Path, routePrefix):
-		return nil, noRoute
-	}
-	token, valid := h.tokens.authenticate(r.Header["Authorization"], record.Start)
-	if token != nil {
-		record.TokenID = token.id
-	}
-	if !valid {
-		return nil, badToken
-	}
-	record.Account = token.account
-	route := token.routes[r.URL.Path]
-	if route == nil {
-		record.Server = strings.TrimPrefix(r.URL.Path, routePrefix)
-		return nil, notGranted
-	}
-	record.Server, record.Release = route.server.Name, route.caller.Release
-	return route, nil
-}
-
-// forward answers with the server's reply, or returns why there is none.
-func (h *handler) forward(w http.ResponseWriter, r *http.Request, route *route, record *audit.Record) *refusal {
+func (g *Gateway) serveMCP(w http.ResponseWriter, r *http.Request) {
+	g.requests.Add(1)
+	defer g.requests.Add(-1)
 	c := calls.Get().(*call)
 	defer calls.Put(c)
-	if refused := c.readBody(r, int64(route.server.MaxRequestBytes)); refused != nil {
-		return refused
+	c.table, c.trace = g.table.Load(), telemetry.Trace{}
+	c.record = audit.Record{Start: time.Now(), Remote: remoteAddress(r, g.initial.TLS.BehindProxy)}
+	if refused := g.route(w, r, c); refused != nil {
+		g.refuse(w, r, c, refused)
 	}
-	c.request = link.Request{
-		Method: r.Method,
-		Header: c.request.Header[:0].AppendMCP(r.Header),
-		Query:  r.URL.RawQuery,
-		Body:   c.body.Bytes(),
-		Caller: route.caller,
+}
+
+// route answers a request, or returns why it will not.
+func (g *Gateway) route(w http.ResponseWriter, r *http.Request, c *call) *refusal {
+	t := c.table
+	if !t.hosts.Allow(r.Host) {
+		return badHost
 	}
-	err := route.server.client.Load().Do(r.Context(), &c.request, func(reply *link.Reply) {
-		h.trail.append(reply.Audit)
-		respond(w, r, reply)
-	})
-	if err == nil {
+	if path, found := strings.CutPrefix(r.URL.Path, oauth.MetadataPath); found {
+		resource := t.discovery.metadata(path)
+		if resource == nil {
+			return noRoute
+		}
+		g.answerStranger(w, r, func() { resource.ServeHTTP(w, r) })
 		return nil
 	}
-	describeCall(record, &c.request)
-	if errors.Is(err, link.ErrClosed) {
-		return notRunning
+	if origins := r.Header["Origin"]; origins != nil {
+		if !t.hosts.AllowPages(origins) && !t.origins.Allow(origins) {
+			return badOrigin
+		}
+		if allowPage(w, r) {
+			return nil
+		}
 	}
-	return outcomeUnknown
+	if !strings.HasPrefix(r.URL.Path, routePrefix) {
+		return noRoute
+	}
+	if refused := g.admit(r, c); refused != nil {
+		return refused
+	}
+	if limit := c.grant.limit; limit != nil {
+		if wait := limit.delay(c.customer(), c.record.Start); wait > 0 {
+			w.Header().Set("Retry-After", strconv.Itoa(int((wait+time.Second-1)/time.Second)))
+			c.noteContext()
+			return tooFast
+		}
+	}
+	return g.receive(w, r, c)
+}
+
+// receive reads an admitted request within the memory budget, and forwards it.
+func (g *Gateway) receive(w http.ResponseWriter, r *http.Request, c *call) *refusal {
+	limit := int64(c.grant.server.MaxRequestBytes)
+	size := r.ContentLength
+	if size > limit {
+		return tooLarge(limit)
+	} else if size < 0 {
+		size = limit
+	}
+	share := c.account.memory
+	if !g.memory.reserve(share, requestOverhead+size) {
+		return overloaded
+	}
+	defer g.memory.add(share, -requestOverhead-size)
+	if refused := c.readBody(r, limit); refused != nil {
+		return refused
+	}
+	c.trace = g.telemetry.Trace(r.Header, c.body.Bytes())
+
+	// A process is retired only after the table has changed, and then only without
+	// calls. Asking again also catches a token that was revoked while the body came.
+	for {
+		p := c.grant.server.process
+		p.calls.Add(1)
+		if g.table.Load() == c.table {
+			defer p.calls.Add(-1)
+			return g.forward(w, r, c)
+		}
+		p.calls.Add(-1)
+		if refused := g.admit(r, c); refused != nil {
+			return refused
+		}
+	}
 }
 
 func (c *call) readBody(r *http.Request, limit int64) *refusal {
-	if r.ContentLength > limit {
-		return tooLarge(limit)
-	}
 	c.body.Reset()
+	c.body.Grow(int(max(0, r.ContentLength)) + bytes.MinRead)
 	c.limited = io.LimitedReader{R: r.Body, N: limit + 1}
 	size, err := c.body.ReadFrom(&c.limited)
 	c.limited.R = nil
@@ -133,35 +140,116 @@ func (c *call) readBody(r *http.Request, limit int64) *refusal {
 	return nil
 }
 
-// describeCall notes what a request asked for, when its server cannot. Whoever
+// forward answers with the server's reply, or returns why there is none.
+func (g *Gateway) forward(w http.ResponseWriter, r *http.Request, c *call) *refusal {
+	s, request := c.grant.server, &c.request
+	request.Method, request.Query, request.Body = r.Method, r.URL.RawQuery, c.body.Bytes()
+	request.Header, request.Caller.TraceID = request.Header[:0].AppendMCP(r.Header), c.trace.ID
+	if g.telemetry.Refusing() {
+		c.describe()
+		return unaudited
+	}
+	err := link.ErrClosed
+	if client := s.process.client.Load(); client != nil {
+		err = client.Do(r.Context(), request, func(reply *link.Reply) {
+			g.telemetry.Replied(c.trace, c.record.Start, s.metrics, &request.Caller, reply)
+			g.deliver(w, r, c, reply)
+		})
+	}
+	if err == nil {
+		return nil
+	}
+	c.describe()
+	if errors.Is(err, link.ErrClosed) {
+		return notRunning
+	}
+	return outcomeUnknown
+}
+
+// describe notes what a request asked for, when its server cannot. Whoever
 // reads of an unknown outcome needs to know where to look.
-func describeCall(record *audit.Record, request *link.Request) {
+func (c *call) describe() {
 	var message struct {
 		Method string `json:"method"`
 		Params struct {
-			Name      string                    `json:"name"`
-			Arguments map[string]jsontext.Value `json:"arguments"`
+			Name      string         `json:"name"`
+			Arguments jsontext.Value `json:"arguments"`
 		} `json:"params"`
 	}
-	if json.Unmarshal(request.Body, &message) == nil && message.Method == "tools/call" {
-		record.Tool, record.Args = message.Params.Name, slices.Sorted(maps.Keys(message.Params.Arguments))
+	if json.Unmarshal(c.request.Body, &message) == nil && message.Method == "tools/call" {
+		c.record.Tool, c.record.Arguments = message.Params.Name, message.Params.Arguments
 	}
-	for _, field := range request.Caller.Grant.Context {
-		record.Context = append(record.Context, audit.Pair(field))
+	c.noteContext()
+}
+
+func (c *call) noteContext() {
+	for _, field := range c.request.Caller.Grant.Context {
+		c.record.Context = append(c.record.Context, audit.Pair(field))
 	}
 }
 
-// respond ignores errors: they mean that the client has gone.
-func respond(w http.ResponseWriter, r *http.Request, reply *link.Reply) {
-	control := http.NewResponseController(w)
-	_ = control.SetWriteDeadline(time.Now().Add(replyTimeout))
-	reply.Header.CopyTo(w.Header())
-	w.Header()["Content-Length"] = []string{strconv.Itoa(len(reply.Body))}
-	w.WriteHeader(reply.Status)
-	if conn := batchingConnFor(r, len(reply.Body)); conn != nil {
+// deliver sends a server's reply. A large one cannot be refused, so when memory is
+// short a client that is slow to read it is cut off sooner.
+func (g *Gateway) deliver(w http.ResponseWriter, r *http.Request, c *call, reply *link.Reply) {
+	size, timeout := int64(len(reply.Body)), replyTimeout
+	if size <= minBatch {
+		g.respond(w, reply, timeout)
+		return
+	}
+	if g.memory.add(c.account.memory, size) {
+		timeout = hurriedTimeout
+	}
+	defer g.memory.add(c.account.memory, -size)
+	// HTTP/2 is never held: it waits for the client to acknowledge what it sent.
+	if r.ProtoMajor == 1 {
+		conn := connectionOf(r)
 		conn.hold()
 		defer conn.release()
-		defer control.Flush() //nolint:errcheck // as above
+		defer http.NewResponseController(w).Flush() //nolint:errcheck // the client has gone
 	}
+	g.respond(w, reply, timeout)
+}
+
+func (g *Gateway) refuse(w http.ResponseWriter, r *http.Request, c *call, refused *refusal) {
+	record := &c.record
+	record.Outcome, record.Reason, record.Status = refused.outcome, refused.reason, refused.reply.Status
+	record.Duration = time.Since(record.Start)
+	if c.trace.ID == "" {
+		c.trace = g.telemetry.Trace(r.Header, nil)
+	}
+	g.refusals.add(c.trace, record)
+	if refused.challenges {
+		w.Header().Set("WWW-Authenticate", c.table.discovery.challenge(r.URL.Path, refused.cause))
+	}
+	g.answerStranger(w, r, func() { g.respond(w, &refused.reply, hurriedTimeout) })
+}
+
+// answerStranger bounds the answers that the memory budget does not count. Over
+// HTTP/1, or on a caller's own connection, the limit on connections does that.
+func (g *Gateway) answerStranger(w http.ResponseWriter, r *http.Request, answer func()) {
+	control := http.NewResponseController(w)
+	_ = control.SetWriteDeadline(time.Now().Add(hurriedTimeout))
+	if r.ProtoMajor == 1 || connectionOf(r).known.Load() {
+		answer()
+		return
+	}
+	defer g.answering.Add(-1)
+	if g.answering.Add(1) > maxStalledAnswers {
+		panic(http.ErrAbortHandler)
+	}
+	answer()
+	_ = control.Flush()
+}
+
+// respond ignores errors: they mean that the client has gone.
+func (g *Gateway) respond(w http.ResponseWriter, reply *link.Reply, timeout time.Duration) {
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(timeout))
+	header := w.Header()
+	reply.Header.CopyTo(header)
+	header["Content-Length"] = []string{strconv.Itoa(len(reply.Body))}
+	if g.draining.Load() {
+		header.Set("Connection", "close") // HTTP/2 makes a GOAWAY of it
+	}
+	w.WriteHeader(reply.Status)
 	_, _ = w.Write(reply.Body)
 }

@@ -14,9 +14,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
-	"mcpdb/hcl"
 	"mcpdb/runtime/link"
 )
 
@@ -35,7 +33,7 @@ func TestServerGetsTheGrantAndNoForgedHeader(t *testing.T) {
 			Header: link.Header{{Name: "Mcp-Param-City", Value: "Oslo"}},
 			Query:  "region=a%20b+%zz",
 			Body:   []byte(body),
-			Caller: link.Caller{Account: "app", TokenID: "a1", Release: f.digest(), Grant: link.Grant{
+			Caller: link.Caller{Account: "app", TokenID: "a1", Remote: "127.0.0.1", Release: f.digest(), Grant: link.Grant{
 				Tools: []string{"orders_*"}, ReadOnly: true,
 				Context: []link.Field{{Name: "CUSTOMER", Value: "SUZY"}}, ContextFromURL: []string{"REGION"},
 			}},
@@ -58,12 +56,15 @@ func TestAdmission(t *testing.T) {
 		}
 	}
 	served := record{Account: "app", Outcome: "ok"}
-	forbidden := record{Outcome: "forbidden", Status: 403}
-	badToken := func(id string) record { return record{TokenID: id, Outcome: "bad-token", Status: 401} }
-	noGrant := func(server string) record {
-		return record{Account: "app", TokenID: "a1", Server: server, Outcome: "forbidden", Status: 403}
+	otherHost, otherOrigin := record{Outcome: "forbidden", Reason: "bad-host", Status: 403}, record{Outcome: "forbidden", Reason: "bad-origin", Status: 403}
+	refused := func(id, reason string) record {
+		return record{TokenID: id, Outcome: "bad-token", Reason: reason, Status: 401}
 	}
-	large := record{Account: "app", TokenID: "a1", Server: "shop", Release: f.digest(), Outcome: "bad-request", Status: 413}
+	badToken := func(id string) record { return refused(id, "wrong-token") }
+	noGrant := func(server string) record {
+		return record{Account: "app", TokenID: "a1", Server: server, Outcome: "forbidden", Reason: "no-grant", Status: 403}
+	}
+	large := record{Account: "app", TokenID: "a1", Server: "shop", Release: f.digest(), Outcome: "bad-request", Reason: "too-large", Status: 413}
 
 	tests := []struct {
 		name   string
@@ -72,23 +73,25 @@ func TestAdmission(t *testing.T) {
 	}{
 		{"listed host", host("mcp.EXAMPLE.test:443"), served},
 		{"IPv6 loopback host", host("[::1]:8443"), served},
-		{"other host", host("other.test"), forbidden},
+		{"other host", host("other.test"), otherHost},
 		{"own origin", header("Origin", "http://localhost:3000"), served},
-		{"other origin", header("Origin", "https://localhost.other.test"), forbidden},
-		{"null origin", header("Origin", "null"), forbidden},
-		{"second origin", header("Origin", "https://localhost", "https://other.test"), forbidden},
-		{"other path", path("/.well-known/oauth-protected-resource"), record{Outcome: "bad-request", Status: 404}},
+		{"other origin", header("Origin", "https://localhost.other.test"), otherOrigin},
+		{"null origin", header("Origin", "null"), otherOrigin},
+		{"second origin", header("Origin", "https://localhost", "https://other.test"), otherOrigin},
+		{"other path", path("/.well-known/oauth-protected-resource"), record{Outcome: "bad-request", Reason: "no-route", Status: 404}},
 		{"scheme in any case", header("Authorization", "bEARER  a1.secret"), served},
-		{"no token", header("Authorization"), badToken("")},
+		{"no token", header("Authorization"), refused("", "no-token")},
 		{"other scheme", header("Authorization", "Basic a1.secret"), badToken("")},
 		{"unknown id", header("Authorization", "Bearer b2.secret"), badToken("")},
 		{"two tokens", header("Authorization", bearer, bearer), badToken("")},
 		{"wrong secret", header("Authorization", "Bearer a1.guess"), badToken("a1")},
 		{"no secret", header("Authorization", "Bearer a1"), badToken("a1")},
-		{"expired", header("Authorization", "Bearer old.secret"), badToken("old")},
+		{"expired", header("Authorization", "Bearer old.secret"), refused("old", "expired-token")},
 		{"not granted", path("/mcp/bank"), noGrant("bank")},
 		{"unknown server", path("/mcp/nothing"), noGrant("nothing")},
 		{"wrong owner", path("/mcp/bob/shop"), noGrant("bob/shop")},
+		{"empty owner", path("/mcp//shop"), noGrant("/shop")},
+		{"long path", path("/mcp/" + strings.Repeat("x", 5000)), noGrant(strings.Repeat("x", 200))},
 		{"dot segments", path("/mcp/shop/../bank"), noGrant("shop/../bank")},
 		{"large body", oversize(bodyLimit + 1), large},
 		{"large body of unknown length", oversize(-1), large},
@@ -102,7 +105,7 @@ func TestAdmission(t *testing.T) {
 			wantEqual(t, "status", max(tt.want.Status, 200), resp.status)
 			wantEqual(t, "audit", []record{tt.want}, f.records()[before:])
 			wantEqual(t, "type", "application/json", resp.header.Get("Content-Type"))
-			wantEqual(t, "challenge", resp.status == 401, resp.header.Get("WWW-Authenticate") == "Bearer")
+			wantEqual(t, "challenge", resp.status == 401, strings.HasPrefix(resp.header.Get("WWW-Authenticate"), "Bearer"))
 			if tt.want.Status != 0 {
 				wantText(t, resp.body, `{"error":"`+tt.want.Outcome+`","message":"`)
 			}
@@ -119,13 +122,10 @@ func TestNewToken(t *testing.T) {
 	wantEqual(t, "hash", sha256.Sum256([]byte(secret)), hash)
 	wantEqual(t, "id without hex digits", "", strings.Trim(id, "0123456789abcdef"))
 
-	all, err := newTokens([]*hcl.Account{{Tokens: []*hcl.Token{{ID: text(id), SHA256: hash}}}}, nil, nil)
+	parsedID, parsedHash, err := ParseToken(id + "." + secret)
 	check(t, err)
-	_, other, _ := NewToken()
-	for secret, want := range map[string]bool{secret: true, other: false} {
-		_, valid := all.authenticate([]string{"Bearer " + id + "." + secret}, time.Now())
-		wantEqual(t, "valid", want, valid)
-	}
+	wantEqual(t, "parsed id", id, parsedID)
+	wantEqual(t, "parsed hash", hash, parsedHash)
 }
 
 func TestRepliesArriveWholeAndAudited(t *testing.T) {

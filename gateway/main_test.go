@@ -34,6 +34,7 @@ func TestMain(m *testing.M) {
 	case gatewayCommand:
 		err = runGateway()
 	default:
+		pingInterval, pingTimeout = 100*time.Millisecond, time.Second
 		os.Exit(m.Run())
 	}
 	if err != nil {
@@ -70,7 +71,7 @@ func runServer() error {
 		return err
 	}
 	defer alive.Unlock() //nolint:errcheck // about to exit
-	if reason, err := os.ReadFile(refuseFile); err == nil && filepath.Base(os.Args[0]) == "shop" {
+	if reason, err := os.ReadFile(refuseFile); err == nil && filepath.Base(os.Args[1]) == "shop" {
 		return fmt.Errorf("%s", reason)
 	}
 	conn, err := net.FileConn(os.NewFile(link.Descriptor, "link"))
@@ -91,6 +92,8 @@ type echo struct {
 	Env      []string
 	Dir      string
 	Binary   string
+	Version  string
+	PID      int
 	OwnGroup bool
 }
 
@@ -116,7 +119,7 @@ func answer(ctx context.Context, req *link.Request, reply *link.Reply) {
 		}
 	default:
 		dir, _ := os.Getwd()
-		reply.Body, _ = json.Marshal(echo{*req, os.Environ(), dir, os.Args[0], syscall.Getpgrp() == os.Getpid()})
+		reply.Body, _ = json.Marshal(echo{*req, os.Environ(), dir, os.Args[1], os.Args[2], os.Getpid(), syscall.Getpgrp() == os.Getpid()})
 	}
 	reply.Audit = record.Append(reply.Audit)
 }

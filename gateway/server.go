@@ -1,35 +1,45 @@
 package gateway
 
 import (
-	"errors"
 	"fmt"
 	"runtime"
 	"slices"
-	"sync/atomic"
+	"strings"
 
+	"github.com/go-json-experiment/json"
+
+	"mcpdb/compiler/plan"
 	"mcpdb/compiler/release"
 	"mcpdb/hcl"
 	"mcpdb/runtime/link"
+	"mcpdb/runtime/metrics"
 )
 
 const routePrefix = "/mcp/"
 
-// server is one server of a verified release.
+// server is one server of a verified release. Its process may have served an earlier one.
 type server struct {
 	*release.Server
-	release     *release.Release
-	releaseName string
-
-	// client leads to the latest child, and refuses calls once that has died.
-	client atomic.Pointer[link.Client]
+	release *release.Release
+	process *process
+	metrics *metrics.Server
 }
 
-// paths returns the URL paths at which s answers, the fullest first.
-func (s *server) paths() []string {
+// path returns the fullest URL path at which s answers.
+func (s *server) path() string {
 	if s.Owner == "" {
-		return []string{routePrefix + s.Name}
+		return routePrefix + s.Name
 	}
-	return []string{routePrefix + s.Owner + "/" + s.Name, routePrefix + s.Name}
+	return routePrefix + s.Owner + "/" + s.Name
+}
+
+// splitRoute takes apart /mcp/SERVER and /mcp/OWNER/SERVER.
+func splitRoute(path string) (owner, name string) {
+	route := strings.TrimPrefix(path, routePrefix)
+	if owner, name, found := strings.Cut(route, "/"); found && owner != "" {
+		return owner, name
+	}
+	return "", route
 }
 
 func findServer(servers []*server, name string) *server {
@@ -39,32 +49,11 @@ func findServer(servers []*server, name string) *server {
 	return nil
 }
 
-// loadServers verifies the releases and checks that they can run here together.
-func loadServers(releases []*hcl.Release) ([]*server, error) {
-	var servers []*server
-	var errs []error
-	for _, config := range releases {
-		r, err := loadRelease(config)
-		if err != nil {
-			errs = append(errs, err)
-			continue
-		}
-		for i := range r.Manifest.Servers {
-			s := &server{Server: &r.Manifest.Servers[i], release: r, releaseName: config.Name.Value}
-			if other := findServer(servers, s.Name); other != nil {
-				errs = append(errs, fmt.Errorf("releases %q and %q both hold a server %q; rename one of the two, or remove a release block",
-					other.releaseName, s.releaseName, s.Name))
-			}
-			servers = append(servers, s)
-		}
-	}
-	return servers, errors.Join(append(errs, checkSecretsApart(servers))...)
-}
-
-func loadRelease(config *hcl.Release) (*release.Release, error) {
+// verifyRelease checks a release, and that it is one that its block allows and this gateway can run.
+func verifyRelease(config *hcl.Release) (*release.Release, error) {
 	trust, err := release.ReadPublicKeys(config.Trust)
 	if err != nil {
-		return nil, fmt.Errorf("release %q: %w", config.Name.Value, err)
+		return nil, err
 	}
 	r, err := release.Verify(config.Path, trust)
 	if err != nil {
@@ -72,12 +61,32 @@ func loadRelease(config *hcl.Release) (*release.Release, error) {
 	}
 	const here = runtime.GOOS + "/" + runtime.GOARCH
 	switch build := r.Manifest.Build; {
+	case config.Digest != "" && config.Digest != r.Digest:
+		return nil, fmt.Errorf(`the manifest in %s has the digest %s, and "digest" allows only %s`, r.Dir, r.Digest, config.Digest)
 	case build.Target != here:
-		return nil, fmt.Errorf("release %s is built for %s; build it for %s, where this gateway runs", r.Dir, build.Target, here)
+		return nil, fmt.Errorf("%s is built for %s; build it for %s, where this gateway runs", r.Dir, build.Target, here)
 	case build.Link > link.Version:
-		return nil, fmt.Errorf("release %s speaks link version %d, and this gateway %d; upgrade mcpdb", r.Dir, build.Link, link.Version)
+		return nil, fmt.Errorf("%s speaks link version %d, and this gateway %d; upgrade mcpdb", r.Dir, build.Link, link.Version)
 	case build.Link < link.Version:
-		return nil, fmt.Errorf("release %s speaks link version %d, and this gateway %d; build it again with this mcpdb", r.Dir, build.Link, link.Version)
+		return nil, fmt.Errorf("%s speaks link version %d, and this gateway %d; build it again with this mcpdb", r.Dir, build.Link, link.Version)
 	}
 	return r, nil
+}
+
+// describeTools says, for the metrics, which database object each tool came from.
+func describeTools(r *release.Release, s *release.Server) (tools []metrics.Tool, err error) {
+	text, err := r.ReadFile(s.Plan)
+	if err != nil {
+		return nil, err
+	}
+	var p struct { // the rest, with every schema and statement, is not needed
+		Objects []plan.Object `json:"objects"`
+	}
+	if err := json.Unmarshal(text, &p); err != nil {
+		return nil, fmt.Errorf("%s: %w", s.Plan, err)
+	}
+	for _, target := range (&plan.Plan{Objects: p.Objects}).Targets() {
+		tools = append(tools, metrics.Tool{Name: target.Tool, Object: target.Object, Type: target.Type})
+	}
+	return tools, nil
 }

@@ -1,18 +1,19 @@
 package gateway
 
 import (
+	"context"
 	"crypto/rand"
 	"crypto/sha256"
 	"crypto/subtle"
 	"encoding/base64"
 	"encoding/hex"
 	"errors"
-	"log/slog"
+	"fmt"
+	"regexp"
 	"strings"
 	"time"
 
-	"mcpdb/hcl"
-	"mcpdb/runtime/link"
+	"mcpdb/runtime/oauth"
 )
 
 // NewToken makes a bearer token, which a client sends as id.secret. Only id and
@@ -24,62 +25,69 @@ func NewToken() (id, secret string, hash [32]byte) {
 	return id, secret, hashSecret(secret)
 }
 
-// hashSecret needs no salt or stretching, since a secret cannot be guessed.
-func hashSecret(secret string) [32]byte { return sha256.Sum256([]byte(secret)) }
+// minSecretLength is that of 128 bits in base64.
+const minSecretLength = 22
 
-// token is a credential and all that it opens.
+var tokenShape = regexp.MustCompile(`^([\w-]+)\.([!-~]+)$`)
+
+// ParseToken returns what to store of a token that was made elsewhere. No error
+// holds any part of it.
+func ParseToken(text string) (id string, hash [32]byte, err error) {
+	parts := tokenShape.FindStringSubmatch(text)
+	switch {
+	case parts == nil:
+		return "", hash, errors.New("a token is one line of the form ID.SECRET, in ASCII and without spaces")
+	case oauth.Issuer(text) != "":
+		return "", hash, errors.New("this is a JWT; give the account a jwt block instead")
+	case len(parts[2]) < minSecretLength:
+		return "", hash, fmt.Errorf(`a secret of under %d characters could be guessed from its hash; replace it with "mcpdb token new"`, minSecretLength)
+	}
+	return parts[1], hashSecret(parts[2]), nil
+}
+
+// hashSecret needs no salt or stretching, since a secret cannot be guessed.
+func hashSecret(secret string) [32]byte {
+	var room [128]byte // keeps the copy off the heap
+	return sha256.Sum256(append(room[:0], secret...))
+}
+
+// token is a credential of the gateway's own.
 type token struct {
 	id      string
-	account string
+	account *account
 	hash    [32]byte
 	expires time.Time
-	routes  map[string]*route // by URL path
 }
 
-// route is one token's way to one server.
-type route struct {
-	server *server
-	caller link.Caller
+// credential is what a request's Authorization header comes to.
+type credential struct {
+	account  *account // nil unless it is proven
+	tokenID  string   // set even so, if that id exists
+	identity *oauth.Identity
 }
 
-// tokens holds every account's tokens, by id.
-type tokens map[string]*token
-
-func newTokens(accounts []*hcl.Account, servers []*server, log *slog.Logger) (tokens, error) {
-	all := tokens{}
-	var errs []error
-	for _, account := range accounts {
-		grants, err := resolveGrants(account, servers, log)
-		errs = append(errs, err)
-		for _, config := range account.Tokens {
-			t := &token{
-				id: config.ID.Value, account: account.Name.Value, hash: config.SHA256, expires: config.Expires,
-				routes: map[string]*route{},
-			}
-			for s, grant := range grants {
-				r := &route{s, link.Caller{Account: t.account, TokenID: t.id, Release: s.release.Digest, Grant: grant}}
-				for _, path := range s.paths() {
-					t.routes[path] = r
-				}
-			}
-			all[t.id] = t
-		}
-	}
-	return all, errors.Join(errs...)
-}
-
-// authenticate checks a request's Authorization headers. It returns the token
-// that they name, if there is one, even when they do not prove it.
-func (all tokens) authenticate(authorization []string, now time.Time) (named *token, valid bool) {
-	if len(authorization) != 1 {
-		return nil, false
+// authenticate checks a request's Authorization headers.
+func (t *table) authenticate(ctx context.Context, authorization []string, now time.Time) (credential, *refusal) {
+	if len(authorization) == 0 {
+		return credential{}, noToken
 	}
 	scheme, bearer, _ := strings.Cut(authorization[0], " ")
-	id, secret, _ := strings.Cut(strings.TrimLeft(bearer, " "), ".")
-	hash := hashSecret(secret) // for an unknown id too, which then takes as long
-	t := all[id]
-	if t == nil || !strings.EqualFold(scheme, "Bearer") {
-		return nil, false
+	if len(authorization) > 1 || !strings.EqualFold(scheme, "Bearer") {
+		return credential{}, badToken
 	}
-	return t, subtle.ConstantTimeCompare(hash[:], t.hash[:]) == 1 && (t.expires.IsZero() || now.Before(t.expires))
+	bearer = strings.TrimLeft(bearer, " ")
+	id, secret, _ := strings.Cut(bearer, ".")
+	named := t.tokens[id]
+	if named == nil && len(t.issuers) > 0 && strings.Contains(secret, ".") {
+		return t.authenticateJWT(ctx, bearer)
+	}
+	switch hash := hashSecret(secret); { // for an unknown id too, which then takes as long
+	case named == nil:
+		return credential{}, badToken
+	case subtle.ConstantTimeCompare(hash[:], named.hash[:]) != 1:
+		return credential{tokenID: named.id}, badToken
+	case !named.expires.IsZero() && !now.Before(named.expires):
+		return credential{tokenID: named.id}, expiredToken
+	}
+	return credential{account: named.account, tokenID: named.id}, nil
 }

@@ -65,6 +65,7 @@ func (l *loader) checkTokensApart(accounts []*Account) {
 func (a *Account) decodeGrant(b *block) *Grant {
 	rate, burst := b.optional("rate"), b.optional("burst")
 	g := &Grant{
+		Range:    b.syntax.DefRange(),
 		Server:   b.name(serverName),
 		Tools:    valueOf(nonEmptyList(b.required("tools"), following(toolPattern), `List at least one tool or pattern. ["*"] grants them all.`)),
 		ReadOnly: valueOf(one(b.optional("read_only"), asBool)),

@@ -98,6 +98,22 @@ func parseManifestDigest(s string) (string, error) {
 	return hex.EncodeToString(digest[:]), nil
 }
 
+// SetListen replaces the address to listen on, by the rules of the config.
+func (g *Gateway) SetListen(address string) error {
+	if err := listenAddress(address); err != nil {
+		return err
+	}
+	g.Listen = address
+	return g.TLS.checkExposure(address)
+}
+
+func (t *TLS) checkExposure(listen string) error {
+	if t.Off && !t.BehindProxy && !onLoopback(listen) {
+		return mistakef("Without TLS, anyone on the way to %s could read tokens and data. Listen on 127.0.0.1, or add behind_proxy = true if only a proxy that does the TLS can reach it.", listen)
+	}
+	return nil
+}
+
 func (g *Gateway) decodeTLS(b *block) TLS {
 	cert, key, off, proxy := b.optional("cert_file"), b.optional("key_file"), b.optional("off"), b.optional("behind_proxy")
 	t := TLS{
@@ -114,8 +130,9 @@ func (g *Gateway) decodeTLS(b *block) TLS {
 		b.errorf(b.syntax.TypeRange, "Incomplete tls block", "Give both cert_file and key_file.")
 	case t.BehindProxy && !t.Off:
 		proxy.errorf("Invalid behind_proxy", "It goes with off = true, when a proxy in front of the gateway does the TLS.")
-	case t.Off && !t.BehindProxy && !onLoopback(g.Listen):
-		off.errorf("Tokens in the clear", "Without TLS, anyone on the way to %s could read tokens and data. Listen on 127.0.0.1, or add behind_proxy = true if only a proxy that does the TLS can reach it.", g.Listen)
+	}
+	if err := t.checkExposure(g.Listen); err != nil {
+		off.errorf("Tokens in the clear", "%v", err)
 	}
 	return t
 }

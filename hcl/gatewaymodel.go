@@ -114,6 +114,7 @@ type JWT struct {
 
 // Grant opens one server to an account.
 type Grant struct {
+	Range             Range
 	Server            Text
 	Tools             []Text // patterns for [path.Match]
 	ReadOnly          bool

@@ -52,8 +52,10 @@ func (l *loader) errorf(at Range, summary, detailFormat string, args ...any) {
 	l.report(Errorf(at, summary, detailFormat, args...))
 }
 
-func (l *loader) sourceAt(at Range) string {
-	return string(at.SliceBytes(l.project.files[at.Filename].Bytes))
+func (l *loader) sourceAt(at Range) string { return l.project.sourceAt(at) }
+
+func (p *Project) sourceAt(at Range) string {
+	return string(at.SliceBytes(p.files[at.Filename].Bytes))
 }
 
 // parseFolder returns one block that holds the blocks of all the files that
@@ -88,7 +90,7 @@ func (l *loader) parseFolder(dir string) *block {
 	return &block{
 		loader: l,
 		syntax: &hclsyntax.Block{Body: all},
-		scope:  &hcl.EvalContext{Variables: map[string]cty.Value{}, Functions: functions(dir)},
+		scope:  &hcl.EvalContext{Variables: map[string]cty.Value{}, Functions: l.notingFiles(functions(dir))},
 	}
 }
 

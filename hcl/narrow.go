@@ -1,0 +1,102 @@
+package hcl
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+)
+
+// Narrow returns p without the access that its edited version, which does not load,
+// may have withdrawn. A mistake in a config must neither hold back a revocation nor
+// shut out callers that the edit did not touch, and what it means cannot be known.
+// So this goes by text: a token, jwt or grant block holds only while it still stands
+// in its account, unchanged but for layout and comments. Nothing is ever added.
+func (p *Project) Narrow(edited *Project) *Project {
+	if len(edited.files) == 0 { // the folder could not be read
+		return p
+	}
+	texts := edited.accountTexts()
+	expanded, remaining := map[string]bool{}, map[string]bool{}
+	for _, a := range edited.Accounts {
+		expanded[a.source.Labels[0]], remaining[a.Name.Value] = true, true
+	}
+
+	narrowed := *p
+	narrowed.Accounts = nil
+	for _, a := range p.Accounts {
+		label := a.source.Labels[0]
+		if file, listed := edited.files[a.source.TypeRange.Filename]; listed && file == nil { // it could not be read
+			narrowed.Accounts = append(narrowed.Accounts, a)
+			continue
+		}
+		text := texts[bare(p.sourceAt(a.source.LabelRanges[0]))]
+		if a.source.Body.Attributes["for_each"] != nil && expanded[label] && !remaining[a.Name.Value] {
+			text = ""
+		}
+		narrowed.Accounts = append(narrowed.Accounts, a.narrow(func(at Range) bool {
+			return strings.Contains(text, essence(p.sourceAt(at)))
+		}))
+	}
+	return &narrowed
+}
+
+// narrow keeps a JWT even when it opens nothing, or its tokens could pass for a wider account's.
+func (a *Account) narrow(stands func(Range) bool) *Account {
+	narrowed := &Account{Name: a.Name, JWT: a.JWT, source: a.source}
+	for _, attribute := range a.source.Body.Attributes {
+		if !stands(attribute.Range()) {
+			return narrowed
+		}
+	}
+	gone := slices.DeleteFunc(slices.Clone(a.source.Body.Blocks), func(b *hclsyntax.Block) bool { return stands(b.Range()) })
+	isGone := func(kind string, at Range) bool {
+		return slices.ContainsFunc(gone, func(b *hclsyntax.Block) bool { return b.Type == kind && b.Range().Overlaps(at) })
+	}
+	narrowed.Tokens = slices.DeleteFunc(slices.Clone(a.Tokens), func(t *Token) bool { return isGone("token", t.ID.Range) })
+	if a.JWT == nil || !isGone("jwt", a.JWT.Range) {
+		narrowed.Grants = slices.DeleteFunc(slices.Clone(a.Grants), func(g *Grant) bool { return isGone("grant", g.Range) })
+	}
+	return narrowed
+}
+
+// These go by lines, since the lexer reads all that follows a stray quote as a string.
+var (
+	stringOrComment = regexp.MustCompile(quotedText.String() + `|#.*|//.*|(?s:/\*.*?\*/)`)
+	stringOrSpace   = regexp.MustCompile(quotedText.String() + `|\s+`)
+	accountHeader   = regexp.MustCompile(`(?m)^\s*account\s*(` + quotedText.String() + `|\s[\w-]+)`)
+)
+
+// accountTexts returns, by label, the essence of what follows each account's header up to the next.
+func (p *Project) accountTexts() map[string]string {
+	texts := map[string]string{}
+	for name, file := range p.files {
+		if file == nil || !isConfig(name) {
+			continue
+		}
+		text := keepStrings(stringOrComment, string(file.Bytes))
+		for _, header := range slices.Backward(accountHeader.FindAllStringSubmatchIndex(text, -1)) {
+			texts[bare(text[header[2]:header[3]])] += keepStrings(stringOrSpace, text[header[1]:])
+			text = text[:header[0]]
+		}
+	}
+	return texts
+}
+
+func bare(label string) string { return strings.Trim(strings.TrimSpace(label), `"`) }
+
+// essence is text without its layout and comments.
+func essence(text string) string {
+	return keepStrings(stringOrSpace, keepStrings(stringOrComment, text))
+}
+
+// keepStrings removes what matches, unless it is a quoted string.
+func keepStrings(pattern *regexp.Regexp, text string) string {
+	return pattern.ReplaceAllStringFunc(text, func(match string) string {
+		if match[0] == '"' {
+			return match
+		}
+		return ""
+	})
+}
