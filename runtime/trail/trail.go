@@ -178,7 +178,7 @@ func (t *Trail) tend(ctx context.Context) {
 		if err := unsynced.sync(); err != nil {
 			t.log.Error("the disk may not have stored the latest audit records", "cause", err)
 		}
-		if time.Since(sweptAt) >= time.Hour || current != sweptFor {
+		if time.Since(sweptAt) >= time.Hour || t.options.MaxTotalBytes > 0 && current != sweptFor {
 			sweptAt, sweptFor = time.Now(), current
 			sweep(t.options, current, t.log)
 		}
