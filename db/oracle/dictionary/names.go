@@ -204,18 +204,7 @@ func (in *inspector) candidates(block, schema string) []string {
 }
 
 // label writes a name as a config would.
-func (in *inspector) label(name db.Name) string {
-	parts := name.Parts()
-	for i, part := range parts {
-		lower := strings.ToLower(part)
-		if read, _ := in.dialect.Syntax().Identifiers(lower); slices.Equal(read, parts[i:i+1]) {
-			parts[i] = lower
-		} else {
-			parts[i] = `"` + part + `"`
-		}
-	}
-	return strings.Join(parts, ".")
-}
+func (in *inspector) label(name db.Name) string { return db.Label(in.dialect.Syntax(), name) }
 
 // quoted writes a name as PL/SQL declares it.
 func quoted(name db.Name) string { return `"` + strings.Join(name.Parts(), `"."`) + `"` }
