@@ -318,12 +318,12 @@ func followsTheManual(s standalone) {
 	})
 	r.want(r.order(token), 401)
 	s.write("token", "")
-	eventually(s.t, "an emptied file lets no one in", func() bool { return r.order("a-token-saved-by-notepad").StatusCode == 503 })
+	eventually(s.t, "an emptied file lets no one in", func() bool { return r.order("a-token-saved-by-notepad").StatusCode == http.StatusServiceUnavailable })
 	r.want(r.order(""), 401)
 
 	r.stop()
 	trail := s.run("sh", "-ec", "cat audit/*.jsonl")
-	mustHold(s.t, trail, `"remote":"127.0.0.1"`, `"args":["id"],"values":{"id":7}`, `"status":401,"reason":"wrong-token"`, `"status":403,"reason":"origin"`)
+	mustHold(s.t, trail, `"remote":"127.0.0.1"`, `"args":["id"],"values":{"id":7}`, `"status":401,"reason":"wrong-token"`, `"status":403,"reason":"bad-origin"`)
 	if lines := strings.Count(trail, "\n") + 1; lines != strings.Count(r.log(), "MCP-CALL {") || strings.Contains(trail+r.log(), token[:32]) {
 		s.t.Errorf("want the same records in the files as on stderr, and no token:\n%s\n%s", trail, r.log())
 	}
@@ -385,7 +385,7 @@ func checksJWTs(s standalone) {
 		r.want(r.order(issuer.Token(claims("scope", scope))), 403, `error="insufficient_scope", scope="orders read"`)
 	}
 	mustHold(s.t, r.log(), `"subject":"suzy","remote":"127.0.0.1","server":"portal","tool":"orders_get_by_pk","outcome":"ok"`,
-		`"subject":"suzy","remote":"127.0.0.1","server":"portal","outcome":"forbidden"`, `"reason":"invalid-token"`)
+		`"subject":"suzy","remote":"127.0.0.1","server":"portal","outcome":"forbidden"`, `"reason":"invalid-jwt"`)
 
 	session, err := mcp.NewClient(&mcp.Implementation{Name: "t", Version: "1"}, nil).Connect(s.t.Context(),
 		&mcp.StreamableClientTransport{Endpoint: r.url, HTTPClient: &http.Client{Transport: bearerTransport(good)}}, nil)

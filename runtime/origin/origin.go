@@ -14,7 +14,7 @@ import (
 	"strings"
 )
 
-// Any, in a list of hosts or origins, allows them all.
+// Any stands for every host or origin in a list of them.
 const Any = "*"
 
 // IsLoopback reports whether a name or address, without a port, is this machine's own.

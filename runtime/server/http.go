@@ -114,9 +114,9 @@ func (w *web) ServeHTTP(out http.ResponseWriter, r *http.Request) {
 func (w *web) admit(r *http.Request) (subject string, refusal *Refusal) {
 	switch {
 	case !w.hosts.Allow(r.Host):
-		return "", &Refusal{Status: http.StatusForbidden, Reason: "host", Text: "Forbidden: this Host is not one of the server's MCP_ALLOWED_HOSTS."}
+		return "", &Refusal{Status: http.StatusForbidden, Reason: "bad-host", Text: "Forbidden: this Host is not one of the server's MCP_ALLOWED_HOSTS."}
 	case !w.allowOrigin(r.Header["Origin"]):
-		return "", &Refusal{Status: http.StatusForbidden, Reason: "origin", Text: "Forbidden: this Origin is not one of the server's MCP_ALLOWED_ORIGINS."}
+		return "", &Refusal{Status: http.StatusForbidden, Reason: "bad-origin", Text: "Forbidden: this Origin is not one of the server's MCP_ALLOWED_ORIGINS."}
 	case w.guard == nil:
 		return "", nil
 	}
@@ -140,7 +140,7 @@ func (x *exchange) read(out http.ResponseWriter, r *http.Request, limit int) *Re
 			return nil
 		}
 		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); !tooLarge {
-			return &Refusal{Status: http.StatusBadRequest, Reason: "unreadable", Text: "The request's body could not be read."}
+			return &Refusal{Status: http.StatusBadRequest, Reason: "cut-short", Text: "The request's body could not be read."}
 		}
 	}
 	return &Refusal{

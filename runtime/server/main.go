@@ -44,7 +44,9 @@ func Main(definition *tool.Server, open engine.Open, parts ...Part) {
 	if err == nil {
 		return
 	}
-	fmt.Fprintf(os.Stderr, "%s: %v\n", definition.Name, err)
+	for line := range strings.SplitSeq(err.Error(), "\n") { // one for each mistake
+		fmt.Fprintf(os.Stderr, "%s: %s\n", definition.Name, line)
+	}
 	if _, ok := errors.AsType[misconfigured](err); ok {
 		os.Exit(exitMisconfigured)
 	}
@@ -65,7 +67,7 @@ func run(definition *tool.Server, open engine.Open, parts []Part, args []string)
 	case link.Command:
 		return serveGateway(definition, open)
 	}
-	port, err := portOf(definition.Name, args)
+	port, err := portOf(args)
 	if err != nil {
 		return misconfigured{err}
 	}
@@ -90,12 +92,12 @@ func run(definition *tool.Server, open engine.Open, parts []Part, args []string)
 }
 
 // portOf returns the port to serve HTTP on, or "" for stdio.
-func portOf(name string, args []string) (string, error) {
+func portOf(args []string) (string, error) {
 	switch {
 	case len(args) == 0:
 		return "", nil
 	case len(args) > 2 || args[0] != "http":
-		return "", fmt.Errorf("unknown arguments\n"+usage, name)
+		return "", errors.New(`unknown arguments; give none for stdio, "http [PORT]", "--list-tools" or "--help"`)
 	case len(args) == 1:
 		return defaultPort, nil
 	}

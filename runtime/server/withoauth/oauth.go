@@ -87,10 +87,10 @@ func (g guard) admit(ctx context.Context, token string) (string, *server.Refusal
 	case err == nil:
 		return identity.Subject, nil
 	case errors.Is(err, oauth.ErrScope):
-		return identity.Subject, refusal(http.StatusForbidden, "scope", err, err.Error())
+		return identity.Subject, refusal(http.StatusForbidden, "insufficient-scope", err, err.Error())
 	case errors.Is(err, oauth.ErrUnavailable): // a 401 would have the client throw a good token away
-		return "", &server.Refusal{Status: http.StatusServiceUnavailable, Reason: "keys-unavailable", Text: "The issuer's keys cannot be read. Retry later."}
+		return "", &server.Refusal{Status: http.StatusServiceUnavailable, Reason: "no-issuer-keys", Text: "The issuer's keys cannot be read. Retry later."}
 	default:
-		return "", refusal(http.StatusUnauthorized, "invalid-token", err, err.Error())
+		return "", refusal(http.StatusUnauthorized, "invalid-jwt", err, err.Error())
 	}
 }

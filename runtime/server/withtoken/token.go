@@ -66,7 +66,7 @@ type guard struct {
 var (
 	absent      = &server.Refusal{Status: http.StatusUnauthorized, Reason: "no-token", Challenge: "Bearer", Text: "Unauthorized: send the token in an Authorization: Bearer header."}
 	wrong       = &server.Refusal{Status: http.StatusUnauthorized, Reason: "wrong-token", Challenge: "Bearer", Text: "Unauthorized: the token is wrong."}
-	unavailable = &server.Refusal{Status: http.StatusServiceUnavailable, Reason: "keys-unavailable", Text: "The server cannot read its token. Retry later."}
+	unavailable = &server.Refusal{Status: http.StatusServiceUnavailable, Reason: "no-token-file", Text: "The server cannot read its token. Retry later."}
 )
 
 func (g *guard) admit(_ context.Context, token string) (string, *server.Refusal) {
