@@ -6,6 +6,8 @@ import "time"
 type Snapshot struct {
 	// Plans is sorted by server name.
 	Plans []*Plan `json:"plans"`
+	// Runtime is the SHA-256 of the runtime in a release's binaries. A project has none.
+	Runtime string `json:"runtime_sha256,omitzero"`
 	// Access is nil for a release, which holds no accounts.
 	Access *Access `json:"access,omitzero"`
 }
