@@ -82,7 +82,7 @@ func (in *inspector) inspect(selection db.Selection) error {
 	}
 	slices.SortFunc(in.catalog.Queries, func(a, b *db.Query) int { return strings.Compare(a.Name, b.Name) })
 	return in.qualified(func() error {
-		return cmp.Or(in.readTables(tables), in.readSequences(sequences), in.readRoutines(routines), in.readDigests(tables, routines))
+		return cmp.Or(in.readTables(tables), in.readSequences(sequences), in.readRoutines(routines), in.readDigests(routines))
 	})
 }
 
