@@ -35,6 +35,8 @@ type Catalog struct {
 	// OtherCode does the same for the views, policies, triggers and rules of the
 	// tables that are not selected, since a view or query may read through them.
 	OtherCode map[string]string `json:"other_code,omitempty"`
+	// Reach holds the privileges that the database's own code will need of the account.
+	Reach map[string]Reach `json:"reach,omitempty"`
 }
 
 // Name is an object's name as the catalog stores it. In a selection, an empty
