@@ -129,6 +129,7 @@ func manifestEntry(p *plan.Plan, suffix string) release.Server {
 		Name: s.Name, Owner: p.Owner, Engine: p.Engine,
 		Binary: path.Join(s.Name, s.Name+suffix), Plan: planFile(p),
 		Env: s.Database.Variables(), Contexts: s.Contexts, MaxRequestBytes: s.Limits.MaxRequestBytes,
+		Targets: p.Targets(),
 	}
 	for _, t := range s.Tools {
 		entry.Tools = append(entry.Tools, t.Name)

@@ -23,31 +23,17 @@ func Lock(ctx context.Context, project *hcl.Project) (files []string, diags hcl.
 // LockFrom is [Lock], except that Oracle's dictionary is read from the folder
 // export, if that is given. Other databases are still read live.
 func LockFrom(ctx context.Context, project *hcl.Project, export string) (files []string, diags hcl.Diagnostics) {
-	if export != "" && !slices.ContainsFunc(project.Servers, func(s *hcl.Server) bool { return exportable(s) != nil }) {
-		return nil, hcl.Diagnostics{hcl.Errorf(hcl.Range{}, "No server uses Oracle", "Only Oracle's dictionary can be read from an export. Leave out --from.")}
-	}
-	var contents [][]byte
-	unreachable := map[*hcl.Database]bool{}
-	for _, server := range project.Servers {
-		selected, more := parseSelection(server)
-		if diags = append(diags, more...); unreachable[server.Database] {
-			continue
-		}
-		src := databaseSource(project, server.Database)
-		catalog, problems, err := selected.inspect(ctx, src, export)
-		if unreachable[server.Database] = err != nil; err != nil {
-			diags = append(diags, hcl.Errorf(server.Database.Name.Range, "Database cannot be read", "%s.", err))
-			continue
-		}
-		diags = append(diags, selected.explain(problems, catalog)...)
-		encoded, err := catalog.Encode()
-		if err != nil {
-			diags = append(diags, hcl.Errorf(server.Name.Range, "Lock file cannot be written", "%s.", err))
-		}
-		files, contents = append(files, db.LockFile(server.Name.Value)), append(contents, encoded)
-	}
+	catalogs, diags := inspectAll(ctx, project, export)
 	if diags.HasErrors() {
 		return nil, diags
+	}
+	var contents [][]byte
+	for _, server := range project.Servers {
+		encoded, err := catalogs[server].Encode()
+		if err != nil {
+			return nil, append(diags, hcl.Errorf(server.Name.Range, "Lock file cannot be written", "%s.", err))
+		}
+		files, contents = append(files, db.LockFile(server.Name.Value)), append(contents, encoded)
 	}
 	for i, file := range files {
 		if err := maybe.WriteFile(filepath.Join(project.Dir, file), contents[i], 0o644); err != nil {
@@ -62,6 +48,65 @@ func LockFrom(ctx context.Context, project *hcl.Project, export string) (files [
 		}
 	}
 	return files, diags
+}
+
+// ServerDrift is how one server's database differs from its lock file.
+type ServerDrift struct {
+	Server string     `json:"server"`
+	Drifts []db.Drift `json:"drifts"`
+}
+
+// CheckLocks compares each lock file with what [LockFrom] would put there, and writes
+// nothing. A server is left out if its lock file or its database cannot be read.
+func CheckLocks(ctx context.Context, project *hcl.Project, export string) (results []ServerDrift, diags hcl.Diagnostics) {
+	catalogs, diags := inspectAll(ctx, project, export)
+	for _, server := range project.Servers {
+		locked, err := db.Read(filepath.Join(project.Dir, db.LockFile(server.Name.Value)))
+		if err != nil {
+			_, why := resolveLocked(project, server)
+			diags = append(diags, why[len(why)-1])
+			continue
+		}
+		live := catalogs[server]
+		if live == nil {
+			continue
+		}
+		// An export cannot describe a query, which is no sign that it has changed.
+		described := index(locked.Queries, func(q *db.Query) []string { return []string{q.Name} })
+		for _, q := range live.Queries {
+			if was := described[q.Name]; q.Undescribed && was != nil && was.SQL == q.SQL {
+				was.Columns, was.Undescribed = nil, true
+			}
+		}
+		results = append(results, ServerDrift{server.Name.Value, db.Compare(locked, live)})
+	}
+	return results, diags
+}
+
+// inspectAll reads what each server selects. There is no catalog for one whose database cannot be read.
+func inspectAll(ctx context.Context, project *hcl.Project, export string) (catalogs map[*hcl.Server]*db.Catalog, diags hcl.Diagnostics) {
+	if export != "" && !slices.ContainsFunc(project.Servers, func(s *hcl.Server) bool { return exportable(s) != nil }) {
+		return nil, hcl.Diagnostics{hcl.Errorf(hcl.Range{}, "No server uses Oracle", "Only Oracle's dictionary can be read from an export. Leave out --from.")}
+	}
+	catalogs = map[*hcl.Server]*db.Catalog{}
+	unreachable := map[*hcl.Database]bool{}
+	for _, server := range project.Servers {
+		selected, more := parseSelection(server)
+		if diags = append(diags, more...); unreachable[server.Database] {
+			continue
+		}
+		src := databaseSource(project, server.Database)
+		catalog, problems, err := selected.inspect(ctx, src, export)
+		if tracer, ok := selected.engine.(db.Tracer); ok && err == nil {
+			err = tracer.Trace(ctx, src, catalog, selected.Selection)
+		}
+		if unreachable[server.Database] = err != nil; err != nil {
+			diags = append(diags, hcl.Errorf(server.Database.Name.Range, "Database cannot be read", "%s.", err))
+			continue
+		}
+		catalogs[server], diags = catalog, append(diags, selected.explain(problems, catalog)...)
+	}
+	return catalogs, diags
 }
 
 func exportable(server *hcl.Server) db.Exportable {

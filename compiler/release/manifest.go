@@ -5,6 +5,8 @@
 // an earlier release in one step.
 package release
 
+import "mcpdb/compiler/plan"
+
 // Format is the version of the manifest that this package writes.
 const Format = 1
 
@@ -55,6 +57,8 @@ type Server struct {
 	Contexts        []string `json:"contexts,omitempty"`
 	Tools           []string `json:"tools"`
 	MaxRequestBytes int      `json:"max_request_bytes"`
+	// Targets says what each tool works on, for the labels of metrics.
+	Targets []plan.Target `json:"targets,omitempty"`
 }
 
 func (s *Server) bundle() string { return s.Binary + BundleSuffix }

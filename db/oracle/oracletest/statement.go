@@ -15,6 +15,9 @@ import (
 	"github.com/godror/godror"
 )
 
+// Parse comes before the SQL of a statement that is parsed and not run.
+const Parse = "(parse) "
+
 type statement struct {
 	*session
 	sql     string
@@ -91,6 +94,10 @@ func (s *statement) QueryContext(ctx context.Context, args []driver.NamedValue) 
 }
 
 func (s *statement) ExecContext(ctx context.Context, args []driver.NamedValue) (driver.Result, error) {
+	const parseOnly = 0x100 // DPI_MODE_EXEC_PARSE_ONLY
+	if s.option("execMode").Uint() == parseOnly {
+		return driver.ResultNoRows, s.db.respond(Sent{Session: s.id, SQL: Parse + s.sql}).Err
+	}
 	if ctx.Done() != nil {
 		return nil, s.db.misuse("a context that ends while Exec is binding closes the connection under it: %s", s.sql)
 	}
