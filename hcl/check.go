@@ -17,6 +17,3 @@ func HasConfig(dir string) bool {
 	names, _ := configFiles(dir)
 	return len(names) > 0
 }
-
-// IsInput reports whether [Load] could read a file of that name, as config or through file().
-func IsInput(name string) bool { return hasExtension(name, ".hcl") || checkIncludable(name) == nil }
