@@ -179,6 +179,9 @@ func TestTutorial(t *testing.T) {
 	dev := w.inTerminal(strings.TrimSpace(steps[3]) + " --port " + port)
 	env := map[string]string{"MCPDB_TOKEN": dev.expect(`export MCPDB_TOKEN=(\S+)\n`)}
 	dev.expect(`Ready with 5 tools`)
+	if said, err := w.command("mcpdb", "dev", "--port", port).CombinedOutput(); err == nil || !strings.Contains(string(said), "give --port") {
+		t.Errorf("a second dev on that port ended with %v: %s", err, said)
+	}
 	w.edit("shop.hcl", "table \"orders\" {\n", "table \"orders\" {\n"+edits[0])
 	dev.expect(`Ready with 5 tools`)
 	w.edit("shop.hcl", "database.shop\n", "database.shop\n"+edits[1])

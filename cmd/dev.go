@@ -81,18 +81,17 @@ type devLoop struct {
 	endpoints string       // as last printed
 }
 
-func (d *devLoop) run(ctx context.Context) (err error) {
-	keyName := filepath.Join(d.scratch, "dev")
-	if err := release.GenerateKey(keyName); err != nil {
-		return err
-	}
-	if d.key, err = signingKey(keyName + ".key"); err != nil {
-		return err
-	}
-	id, secret, hash := gateway.NewToken()
-	d.token, d.bearer = hcl.Token{ID: hcl.Text{Value: id}, SHA256: hash}, id+"."+secret
+func (d *devLoop) run(ctx context.Context) error {
 	if !hcl.HasConfig(".") {
 		_, err := d.load() // which says so
+		return err
+	}
+	// Said now, and not after the first build.
+	probe, err := new(net.ListenConfig).Listen(ctx, "tcp", devAddress(d.port))
+	if err != nil {
+		return fmt.Errorf("%w; stop what is using that port, or give --port", err)
+	}
+	if err := errors.Join(probe.Close(), d.makeCredentials()); err != nil {
 		return err
 	}
 
@@ -101,7 +100,7 @@ func (d *devLoop) run(ctx context.Context) (err error) {
 		start := time.Now()
 		project, err := d.build(ctx)
 		if err == nil {
-			return d.serve(ctx, project, slog.LevelWarn, func(g *gateway.Gateway) error {
+			return d.serve(ctx, project, slog.LevelError, func(g *gateway.Gateway) error {
 				d.showEndpoints(g, project)
 				d.welcome(g, project)
 				d.ready(start)
@@ -113,6 +112,20 @@ func (d *devLoop) run(ctx context.Context) (err error) {
 			return nil
 		}
 	}
+}
+
+// makeCredentials makes the signing key and the token of this run.
+func (d *devLoop) makeCredentials() (err error) {
+	keyName := filepath.Join(d.scratch, "dev")
+	if err := release.GenerateKey(keyName); err != nil {
+		return err
+	}
+	if d.key, err = signingKey(keyName + ".key"); err != nil {
+		return err
+	}
+	id, secret, hash := gateway.NewToken()
+	d.token, d.bearer = hcl.Token{ID: hcl.Text{Value: id}, SHA256: hash}, id+"."+secret
+	return nil
 }
 
 // follow reloads after each save, until ctx ends or the gateway fails.
