@@ -15,7 +15,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"mcpdb/gateway"
 	"mcpdb/gateway/search"
+	"mcpdb/hcl"
 	"mcpdb/runtime/audit"
 )
 
@@ -113,16 +115,16 @@ func checkAmong(flag, word string, known []string) error {
 	return fmt.Errorf("--%s %q: use one of %s", flag, word, strings.Join(known, ", "))
 }
 
+// auditDir puts up with a broken config, since the trail tells when it broke.
 func (a *app) auditDir() (string, error) {
-	project, err := a.load()
-	if err != nil {
-		a.progress("To search a trail without its project, use --dir.")
-		return "", err
+	project, diags := hcl.Load(".")
+	config := cmp.Or(project.Gateway, &hcl.Gateway{StateDir: hcl.DefaultStateDir})
+	err := gateway.ApplyEnvironment(config)
+	dir := filepath.Join(config.StateDir, "audit")
+	if diags.HasErrors() {
+		a.progress("The project does not load. Searching %s.", dir)
 	}
-	if project.Gateway == nil {
-		return "", errors.New("the project has no gateway block; name the folder of the trail with --dir")
-	}
-	return filepath.Join(project.Gateway.StateDir, "audit"), nil
+	return dir, err
 }
 
 // maxSkipsShown keeps a wholly damaged file from burying the answer.

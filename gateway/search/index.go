@@ -32,7 +32,7 @@ func (s *searcher) index(ctx context.Context, blocks []block, name string) ([]bl
 	if err != nil {
 		return blocks, err
 	}
-	defer file.Close()
+	defer file.Close() //nolint:errcheck // only read
 	reader := bufio.NewReaderSize(file, blockSize)
 	b := block{file: name, line: 1, earliest: math.MaxInt64}
 	for number := 1; err == nil; number++ {

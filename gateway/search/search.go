@@ -82,7 +82,7 @@ func (s *searcher) scan(b block) error {
 	if err != nil {
 		return err
 	}
-	defer file.Close()
+	defer file.Close() //nolint:errcheck // only read
 	s.text = slices.Grow(s.text[:0], b.size+1)[:b.size+1]
 	n, err := file.ReadAt(s.text, b.offset)
 	if err != nil && !errors.Is(err, io.EOF) {

@@ -76,15 +76,15 @@ func open(t *testing.T, config Config) *fixture {
 }
 
 // call reports a call whose record holds private values.
-func (f *fixture) call(trace Trace, outcome audit.Outcome) {
+func (f *fixture) call(trace Trace) {
 	start := time.Now().Add(-time.Second)
 	record := audit.Record{
-		Start: start, Account: "app", Subject: "private", Server: "shop", Tool: "get", Outcome: outcome, TraceID: trace.ID,
+		Start: start, Account: "app", Subject: "private", Server: "shop", Tool: "get", Outcome: audit.OK, TraceID: trace.ID,
 		Arguments: []byte(`{"id":"private"}`), AuditArgs: []string{"id"},
 	}
 	f.Replied(trace, start, f.server, &link.Caller{Account: "app", Subject: "private", Release: "abc"}, &link.Reply{
 		Status: http.StatusOK, Audit: record.Append(nil),
-		Call: link.Call{Tool: "get", Outcome: outcome, Rows: 3, DatabaseStart: start.UnixNano() + 100, DatabaseTime: 50},
+		Call: link.Call{Tool: "get", Outcome: audit.OK, Rows: 3, DatabaseStart: start.UnixNano() + 100, DatabaseTime: 50},
 	})
 }
 
@@ -134,7 +134,7 @@ func TestEveryCopyGetsEveryRecord(t *testing.T) {
 	var stdout lockedBuffer
 	f := open(t, Config{Stdout: &stdout, AuditOTLP: collector.URL + "/"})
 	f.Event(audit.Record{Event: audit.Started, Outcome: audit.OK})
-	f.call(Trace{ID: traceID}, audit.OK)
+	f.call(Trace{ID: traceID})
 	f.Replied(Trace{}, time.Now(), f.server, &link.Caller{}, &link.Reply{}) // as for tools/list
 	f.Refused(Trace{}, &audit.Record{Start: time.UnixMilli(1234), Outcome: audit.BadToken})
 	eventually(t, "the collector", func() bool { return len(collector.Records()) == 3 })
@@ -157,7 +157,7 @@ func TestSpans(t *testing.T) {
 	collector := otlptest.Start(t, "")
 	f := open(t, Config{TraceOTLP: collector.URL + "/v1/traces", Sample: 1})
 	caller, own := f.Trace(http.Header{"Traceparent": {sampled}}, nil), f.Trace(nil, nil)
-	f.call(caller, audit.OK)
+	f.call(caller)
 	f.Refused(caller, &audit.Record{Start: time.Now(), Outcome: audit.BadToken})
 	f.Refused(own, &audit.Record{Start: time.Now(), Account: "app", Server: "private", Outcome: audit.Forbidden, Reason: "no-grant", Status: 403})
 	eventually(t, "the collector", func() bool { return len(collector.Spans()) >= 3 })
@@ -213,7 +213,7 @@ func TestCollectorRestartLosesNothing(t *testing.T) {
 	collector.Down.Store(true)
 	f := open(t, Config{AuditOTLP: collector.URL, TraceOTLP: collector.URL, Sample: 1})
 	for range 1000 {
-		f.call(f.Trace(nil, nil), audit.OK)
+		f.call(f.Trace(nil, nil))
 	}
 	eventually(t, "the warning", func() bool { return strings.Contains(f.log.String(), "cannot reach the collector") })
 	wantEqual(t, "while down", trail.Stats{Pending: 1000}, f.copies[0].counts())
@@ -251,7 +251,7 @@ func TestMalformedCredentialIsNotLogged(t *testing.T) {
 
 func TestCollectorThatRefusesIsLoggedAndCounted(t *testing.T) {
 	f := open(t, Config{AuditOTLP: otlptest.Start(t, "Bearer key").URL})
-	f.call(Trace{}, audit.OK)
+	f.call(Trace{})
 	eventually(t, "the error", func() bool { return strings.Contains(f.log.String(), "401") })
 	wantEqual(t, "counts", trail.Stats{Dropped: 1}, f.copies[0].counts())
 }
@@ -259,7 +259,7 @@ func TestCollectorThatRefusesIsLoggedAndCounted(t *testing.T) {
 func TestBlockedStdoutHoldsUpNothing(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		reader, stdout := io.Pipe()
-		defer reader.Close()
+		defer reader.Close() //nolint:errcheck // it cannot fail
 		f := open(t, Config{Stdout: stdout})
 		line := []byte(strings.Repeat("x", 1<<20-1) + "\n")
 		for range 20 {

@@ -86,9 +86,6 @@ func (r *Record) appendArguments(dst []byte) (_ []byte, cut bool) {
 
 func (r *Record) appendNames(dst []byte) []byte {
 	dst = append(dst, `,"args":[`...)
-	for _, name := range r.Args[:min(len(r.Args), maxArgs)] {
-		dst = appendText(separate(dst), name)
-	}
 	m := membersOf(r.Arguments)
 	defer m.close()
 	for n := 0; n < maxArgs && m.next(); n++ {

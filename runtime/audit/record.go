@@ -77,7 +77,6 @@ type Record struct {
 	Tool     string
 	Outcome  Outcome
 	Duration time.Duration
-	Args     []string // Deprecated: set Arguments.
 	// Arguments is the JSON that the caller sent, well-formed or not. Only the names
 	// in it are recorded, unless AuditArgs or Response asks for more.
 	Arguments []byte
