@@ -16,7 +16,7 @@ spec:
     spec:
       automountServiceAccountToken: false
       enableServiceLinks: false # a Service named mcpdb would add MCPDB_* variables
-      terminationGracePeriodSeconds: 60
+      terminationGracePeriodSeconds: 60 # the gateway fails readiness, waits 5 s, then drains
       securityContext:
         runAsNonRoot: true
         runAsUser: 65532
@@ -43,10 +43,13 @@ spec:
               containerPort: 8443
             - name: admin
               containerPort: 9090
+          # It fails while any server of the release does, so a bad release stops the rollout.
           startupProbe:
-            httpGet: { path: /healthz, port: admin }
-            periodSeconds: 1
-            failureThreshold: 120
+            exec:
+              command: [mcpdb, -C, /etc/mcpdb/config, status]
+            periodSeconds: 2
+            timeoutSeconds: 5
+            failureThreshold: 60
           readinessProbe:
             httpGet: { path: /readyz, port: admin }
             periodSeconds: 2
@@ -55,11 +58,6 @@ spec:
             httpGet: { path: /healthz, port: admin }
             periodSeconds: 10
             timeoutSeconds: 5
-          lifecycle:
-            # New connections keep coming until every node has heard that the pod is going.
-            preStop:
-              sleep:
-                seconds: 5
           resources:
             requests: { cpu: 250m, memory: 128Mi }
             limits: { memory: 1Gi }

@@ -26,6 +26,6 @@ configMapGenerator:
   - name: mcpdb-config
     files:
       - gateway.hcl
-      # - release.pub
+      - release.pub # copy it here from the project
     options:
       disableNameSuffixHash: true

@@ -13,7 +13,7 @@ const issuer = `http://127.0.0.1:${server.address().port}`;
 
 const provider = new Provider(issuer, {
   jwks: { keys: [generateKeyPairSync("rsa", { modulusLength: 2048 }).privateKey.export({ format: "jwk" })] },
-  scopes: ["openid", "bookings"],
+  scopes: ["openid", "offline_access", "bookings"],
   features: {
     registration: { enabled: true },
     resourceIndicators: {
