@@ -246,9 +246,9 @@ func TestDev(t *testing.T) {
 	serves("First.")
 
 	// Neither broken HCL nor SQL that the database refuses stops the server.
-	w.edit("shop.hcl", "description =", "descripton =")
+	w.edit("shop.hcl", "description =", "descriptiom =")
 	dev.expect(`(?s)Did you mean "description".*last good build is still served`)
-	w.edit("shop.hcl", "descripton =", "description =")
+	w.edit("shop.hcl", "descriptiom =", "description =")
 	dev.expect(`Ready`)
 	w.edit("shop.hcl", "from customers", "from custmers")
 	dev.expect(`(?s)"custmers" does not exist.*last good build is still served`)

@@ -126,7 +126,7 @@ func matching(candidates []*candidate, patterns []string) ([]*candidate, error) 
 		var labels []string
 		for _, c := range candidates {
 			inPackage := db.Name{Package: c.Package, Name: c.Name.Name}
-			if slices.ContainsFunc([]string{c.Name.Name, inPackage.String(), c.Name.String(), c.object.Label}, fits.MatchString) {
+			if slices.ContainsFunc([]string{c.Name.Name, inPackage.String(), c.String(), c.object.Label}, fits.MatchString) {
 				kept[c] = true
 			} else {
 				labels = append(labels, c.object.Label)
