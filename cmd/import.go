@@ -28,7 +28,7 @@ has a mistake, no file is written.`,
 		ValidArgsFunction: cobra.FixedCompletions([]string{"pb2", "json"}, cobra.ShellCompDirectiveFilterFileExt),
 		RunE: action(func(_ context.Context, configs []string) (err error) {
 			project := &hcl.Project{Dir: "."}
-			if hcl.HasFiles(project.Dir) {
+			if hcl.HasConfig(project.Dir) {
 				if project, err = a.load(); err != nil {
 					return err
 				}

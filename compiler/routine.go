@@ -16,14 +16,7 @@ import (
 const renameBlock = `name = "..."`
 
 func (r *resolver) addRoutines() {
-	locked := index(r.catalog.Routines, func(routine *db.Routine) (keys []db.RoutineName) {
-		for _, name := range r.keys(&routine.Object) {
-			for _, signature := range routine.SelectedAs {
-				keys = append(keys, db.RoutineName{Name: name, Signature: signature})
-			}
-		}
-		return keys
-	})
+	locked := r.lockedRoutines(r.catalog)
 	for i, config := range r.routines {
 		if routine := locked[r.Routines[i]]; routine != nil {
 			r.addRoutine(config, routine)

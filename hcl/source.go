@@ -48,12 +48,6 @@ func configFiles(dir string) ([]string, Diagnostics) {
 	return names, nil
 }
 
-// HasFiles reports whether a folder holds a project yet.
-func HasFiles(dir string) bool {
-	names, _ := configFiles(dir)
-	return len(names) > 0
-}
-
 // IsSkipped reports whether a project ignores a file as hidden, or as left over by an editor.
 func IsSkipped(name string) bool { return strings.IndexAny(name, ".#~") == 0 }
 

@@ -37,7 +37,7 @@ func (c *conversion) object(kind string, e entry) (o object, ok bool) {
 		c.failf(e["PACKAGE"].line, "PostgreSQL has no packages, so %s must be null", e["PACKAGE"].key)
 		return o, false
 	case a.isOracle() && (schema == "MCPDBWIZARD" || pkg == "MCPDBWIZARD_CTX"):
-		c.leftOutf(o.line, "%s %q: it sets contexts, so it can never be a tool.", kind, c.label(parts))
+		c.leftOutf(o.line, "%s %q: it sets contexts, so it can never be a tool.", kind, a.syntax.Label(parts...))
 		return o, false
 	}
 
@@ -56,25 +56,13 @@ func (c *conversion) object(kind string, e entry) (o object, ok bool) {
 	if schema == a.home && !isPublicSchema || isPublicSynonym {
 		parts = parts[1:]
 	}
-	o.label = c.label(parts)
+	o.label = a.syntax.Label(parts...)
 	c.has[publicSchema] = c.has[publicSchema] || isPublicSchema
 	c.has[otherSchemas] = c.has[otherSchemas] || a.isOracle() && schema != a.oldHome
 	if others := c.doc.scalars["OTHER_OBJECTS"]; others.given() && others.value != "YES" && schema != a.oldHome && !isPublicSynonym {
 		c.reviewf(o.line, "%s %q is selected, but %s was off, so it may have had no tools. Remove its block if so.", kind, o.label, others.key)
 	}
 	return o, true
-}
-
-// label spells a name as a person would in SQL: in lower case, and quoted only where it must be.
-func (c *conversion) label(parts []string) string {
-	spelt := make([]string, len(parts))
-	for i, part := range parts {
-		spelt[i] = strings.ToLower(part)
-		if read, _ := c.address.syntax.Identifiers(spelt[i]); !slices.Equal(read, []string{part}) {
-			spelt[i] = `"` + strings.ReplaceAll(part, `"`, `""`) + `"`
-		}
-	}
-	return strings.Join(spelt, ".")
 }
 
 // longestToolName is what clients take.

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
-	"unicode"
+
+	"mcpdb/hcl"
 )
 
 // Report says what [Import] wrote, and how it will differ from MCPDBWizard.
@@ -43,12 +43,7 @@ type Note struct {
 
 // String gives the note on one line, with nothing that a terminal would act on.
 func (n Note) String() string {
-	text := strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return ' '
-		}
-		return r
-	}, n.Text)
+	text := hcl.OneLine(n.Text)
 	if n.Line == 0 {
 		return text
 	}

@@ -240,7 +240,7 @@ func (t *translator) paramName(old string) string {
 	stem := unfitForParamName.ReplaceAllString(old, "_")
 	name := stem
 	for n := 2; t.taken[strings.ToLower(name)] || len(name) > longestToolName; n++ {
-		name = numbered(stem[:min(len(stem), longestToolName-len("_1000000"))], max(n, len(t.params)))
+		name = numbered(stem[:min(len(stem), longestToolName-len("_1000000"))], n)
 	}
 	if name != old {
 		t.notes = append(t.notes, fmt.Sprintf("the argument %q is now %s, since a name has up to %d letters, digits and _, and is unique in any case", old, name, longestToolName))

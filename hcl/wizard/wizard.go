@@ -57,6 +57,8 @@ func checkNames(project *hcl.Project, conversions []*conversion) {
 			c.failf(0, "%s has a server %q too; rename the config", place, c.Name)
 		} else if hcl.IsSkipped(c.File) {
 			c.failf(0, "a project skips a file with a name like %q; rename the config", c.File)
+		} else if err := hcl.CheckServerName(c.Name); err != nil {
+			c.failf(0, "the config's name becomes the server's, and %v", err)
 		}
 		places[name] = c.Source
 	}
