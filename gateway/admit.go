@@ -96,21 +96,3 @@ func remoteAddress(r *http.Request, behindProxy bool) string {
 	host, _, _ := net.SplitHostPort(r.RemoteAddr)
 	return host
 }
-
-// allowPage lets a page that may call read the answer, and reports whether the
-// request was only its browser asking for that. Credentials are never ambient
-// here, so none are allowed.
-func allowPage(w http.ResponseWriter, r *http.Request) (answered bool) {
-	header := w.Header()
-	header.Set("Access-Control-Allow-Origin", r.Header.Get("Origin"))
-	header.Set("Vary", "Origin")
-	if r.Method != http.MethodOptions || r.Header["Access-Control-Request-Method"] == nil {
-		header.Set("Access-Control-Expose-Headers", "WWW-Authenticate, Retry-After, Mcp-Protocol-Version")
-		return false
-	}
-	header.Set("Access-Control-Allow-Methods", "POST, GET, DELETE")
-	header.Set("Access-Control-Allow-Headers", "Authorization, *") // the star does not cover it
-	header.Set("Access-Control-Max-Age", "600")
-	w.WriteHeader(http.StatusNoContent)
-	return true
-}

@@ -230,6 +230,14 @@ func (f *fixture) send(req *http.Request) response {
 
 func (f *fixture) post(target string) response { return f.send(f.request(target, "{}")) }
 
+// get sends no token.
+func (f *fixture) get(url string) response {
+	f.Helper()
+	req, err := http.NewRequestWithContext(f.Context(), http.MethodGet, url, nil)
+	check(f, err)
+	return f.send(req)
+}
+
 func (f *fixture) echo(req *http.Request) (e echo) {
 	f.Helper()
 	resp := f.send(req)
@@ -324,4 +332,13 @@ func (b *logBuffer) String() string {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	return b.text.String()
+}
+
+// stopNow shuts down an idle gateway without the wait for balancers.
+func (f *fixture) stopNow() {
+	f.Helper()
+	eventually(f, "no request is being handled", func() bool { return f.requests.Load() == 0 })
+	ctx, cancel := context.WithCancel(f.Context())
+	cancel()
+	check(f, f.Shutdown(ctx))
 }

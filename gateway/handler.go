@@ -70,7 +70,8 @@ func (g *Gateway) route(w http.ResponseWriter, r *http.Request, c *call) *refusa
 		if !t.hosts.AllowPages(origins) && !t.origins.Allow(origins) {
 			return badOrigin
 		}
-		if allowPage(w, r) {
+		if allowPage(w, r); isPreflight(r) {
+			g.answerStranger(w, r, func() { answerPreflight(w) })
 			return nil
 		}
 	}

@@ -128,30 +128,45 @@ func (g *Gateway) beginRollout(d *deployment, inputs fingerprint) {
 	config, old := d.config, d.servers()
 	g.workers.Go(func() {
 		defer cancel()
-		next, err := g.load(config)
-		var launched []*process
-		if err == nil {
-			launched, err = g.startServers(ctx, config, old, next.servers)
-		}
+		g.runRollout(ctx, d, r, config, old)
+	})
+}
 
-		g.mu.Lock()
-		defer g.mu.Unlock()
+func (g *Gateway) runRollout(ctx context.Context, d *deployment, r *rollout, config *hcl.Release, old []*server) {
+	next, err := g.load(config)
+	// This is asked after each slow step, under the lock: the accounts may have
+	// changed meanwhile, or another rollout have taken over.
+	failed := func() bool {
 		if err == nil {
-			// The accounts may have changed meanwhile, or another rollout have taken over.
 			err = errors.Join(ctx.Err(), checkGrantsSurvive(g.accounts, old, next.servers))
 		}
-		if r.ended, r.err = true, err; err != nil {
-			for _, p := range launched {
-				p.stop()
-			}
-			return
+		if err != nil {
+			r.ended, r.err = true, err
 		}
-		for _, s := range next.servers {
-			s.process.note(func(h *health) { h.release = s.release.Digest })
+		return err != nil
+	}
+	g.mu.Lock()
+	early := failed()
+	g.mu.Unlock()
+	if early {
+		return
+	}
+
+	var launched []*process
+	launched, err = g.startServers(ctx, config, old, next.servers)
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if failed() {
+		for _, p := range launched {
+			p.stop()
 		}
-		d.serving = next
-		g.publish()
-	})
+		return
+	}
+	for _, s := range next.servers {
+		s.process.note(func(h *health) { h.release = s.release.Digest })
+	}
+	d.serving, r.ended, r.err = next, true, nil
+	g.publish()
 }
 
 // load verifies a release and reads all that is needed from it, but the binaries.

@@ -35,8 +35,14 @@ func (p *Project) Narrow(edited *Project) *Project {
 		if a.source.Body.Attributes["for_each"] != nil && expanded[label] && !remaining[a.Name.Value] {
 			text = ""
 		}
+		rest := text // blocks seldom move, so each is looked for after the last one first
 		narrowed.Accounts = append(narrowed.Accounts, a.narrow(func(at Range) bool {
-			return strings.Contains(text, essence(p.sourceAt(at)))
+			block := essence(p.sourceAt(at))
+			_, after, found := strings.Cut(rest, block)
+			if found {
+				rest = after
+			}
+			return found || strings.Contains(text, block)
 		}))
 	}
 	return &narrowed
