@@ -128,10 +128,12 @@ func (n *tableNeeds) addTool(made *tool.Tool, t, child plannedTable) {
 		n.filter(t)
 	}
 	for _, key := range t.ForeignKeys {
-		if slices.ContainsFunc(made.Guards, func(g tool.Guard) bool { return g.Constraint == key.Name }) {
-			if n.parentIsOwn(key); made.Effect == tool.Update {
-				n.add(db.Select, t, key.Columns)
-			}
+		if !slices.ContainsFunc(made.Guards, func(g tool.Guard) bool { return g.Constraint == key.Name }) {
+			continue
+		}
+		// An update that changes part of a key reads the rest.
+		if n.parentIsOwn(key); made.Effect == tool.Update && len(key.Columns) > 1 {
+			n.add(db.Select, t, key.Columns)
 		}
 	}
 }

@@ -33,7 +33,8 @@ type Catalog struct {
 	// schemas, by signature, since the selected ones may call them.
 	OtherRoutines map[string]string `json:"other_routines,omitempty"`
 	// OtherCode does the same for the views, policies, triggers and rules of the
-	// tables that are not selected, since a view or query may read through them.
+	// tables that are not selected, since a view or query may read through them. On PostgreSQL
+	// it has the selected ones too, for settings such as security_invoker that their text lacks.
 	OtherCode map[string]string `json:"other_code,omitempty"`
 	// Reach holds the privileges that the database's own code will need of the account.
 	Reach map[string]Reach `json:"reach,omitempty"`

@@ -4,6 +4,7 @@ import (
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -195,6 +196,43 @@ func TestVerifyRefuses(t *testing.T) {
 			_, err := Verify(dir, []*ecdsa.PublicKey{&key.PublicKey})
 			wantError(t, err, tt.want...)
 		})
+	}
+}
+
+func TestVerifyNamesEveryFileBesideALink(t *testing.T) {
+	key := newKey(t, elliptic.P256())
+	dir := sealShop(t, t.TempDir(), "binary", key).Dir
+	check(t, os.Symlink("../../outside", filepath.Join(dir, "shop/a")))
+	put(t, dir, "shop/shop", "BINARY")
+	put(t, dir, "z\nverified", "")
+	_, err := Verify(dir, []*ecdsa.PublicKey{&key.PublicKey})
+	got, _ := errors.AsType[Differences](err)
+	if diff := cmp.Diff(Differences{{"changed", "shop/shop"}, {"link", "shop/a"}, {"extra", "z\nverified"}}, got); diff != "" {
+		t.Errorf("differences (-want +got):\n%s", diff)
+	}
+	wantError(t, err, `extra: "z\nverified"`)
+}
+
+func TestCompareRebuilt(t *testing.T) {
+	r, rebuilt := sealShop(t, t.TempDir(), "binary", newKey(t, elliptic.P256())), t.TempDir()
+	for path, content := range tree(t, r.Dir) {
+		if path != ManifestFile && !strings.HasSuffix(path, BundleSuffix) {
+			put(t, rebuilt, path, content)
+		}
+	}
+	if got, err := r.CompareRebuilt(rebuilt, shopManifest()); got != nil || err != nil {
+		t.Errorf("equal builds differ: %v %v", got, err)
+	}
+	put(t, rebuilt, "shop/shop", "BINARY")
+	put(t, rebuilt, "site/more.html", "")
+	check(t, os.Remove(filepath.Join(rebuilt, "site/index.html")))
+	m := shopManifest()
+	m.Servers[0].Env = nil
+	got, err := r.CompareRebuilt(rebuilt, m)
+	check(t, err)
+	want := Differences{{"changed", "shop/shop"}, {"missing", "site/more.html"}, {"extra", "site/index.html"}, {"changed", ManifestFile}}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("differences (-want +got):\n%s", diff)
 	}
 }
 
