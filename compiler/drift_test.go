@@ -41,7 +41,7 @@ func TestDriftIsNamed(t *testing.T) {
 		{"alter table t add note text", "added column note of table public.t"},
 		{"alter table t alter name type varchar(9)", "altered column name of table public.t"},
 		{"alter table t drop note", "dropped column note of table public.t"},
-		{"alter table t drop name, add name varchar(9)", "altered order of the columns of table public.t"},
+		{"alter table t drop name, add name varchar(9)", "altered column order of table public.t"},
 		{"alter type spot add attribute z int", "added field z of type public.spot"},
 		{"alter type address rename attribute street to road", "added field road of type public.address; dropped field street of type public.address"},
 		{"alter type mood add value 'bad'", "altered labels of type public.mood"},
@@ -51,6 +51,9 @@ func TestDriftIsNamed(t *testing.T) {
 		{"create or replace function f() returns int language sql as 'select 2'", "altered definition of function public.f()"},
 		{"create function g() returns int language sql as 'select 1'", "added unselected routine public.g()"},
 		{"alter table u alter id type bigint", "altered column id of query q"},
+		{"alter table t force row level security", "altered code of row security on public.t"},
+		{"drop trigger quiet on t; drop policy own on t", "dropped policy own of table public.t; dropped trigger quiet of table public.t"},
+		{"alter table t disable row level security", "dropped row security of table public.t"},
 		{"drop table t", "dropped table public.t"},
 	} {
 		if _, diags := compiler.Lock(t.Context(), project); diags.HasErrors() {

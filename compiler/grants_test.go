@@ -222,6 +222,8 @@ x"."a;b" ("c )" int, ":relid" int, d int);
 		create function positive(n int) returns bool language sql immutable as 'select n > 0';
 		create function note() returns trigger language plpgsql as $$ begin insert into log (what) values (tg_op || new.title); return new; end $$;
 		create table docs (id serial primary key, title text, pages int check (positive(pages)));
+		create function folded(t text) returns text language plpgsql immutable as 'begin return lower(t); end';
+		create index on docs (folded(title));
 		create trigger note before insert on docs for each row execute function note();
 		alter table docs enable row level security;
 		create policy members on docs using (exists (select from members where active));

@@ -42,17 +42,29 @@ type Place struct {
 func (p Place) whole() Place { return Place{Kind: p.Kind, Object: p.Object} }
 
 func (p Place) String() string {
-	object := strings.TrimSpace(p.Kind + " " + p.Object)
+	object := strings.TrimSpace(cmp.Or(kindLabels[p.Kind], p.Kind) + " " + p.Object)
 	if p.Part == "" {
 		return object
 	}
 	return strings.TrimSpace(p.Part+" "+p.Name) + " of " + object
 }
 
+// The kinds of place that are not kinds of object.
 const (
-	kindType  = "type"
-	partOrder = "order"
+	kindAccount      = "account"
+	kindNeeds        = "needs"
+	kindCode         = "other_code"
+	kindOtherRoutine = "other_routine"
+	kindType         = "type"
 )
+
+var kindLabels = map[string]string{kindAccount: "the account", kindNeeds: "privileges needed for", kindCode: "code of", kindOtherRoutine: "unselected routine"}
+
+// digested is the place whose digest covers p too, if there is one.
+func (p Place) digested() Place {
+	names := map[string]string{"": p.Kind, "definition": p.Kind, "trigger": "trigger " + p.Name + " on", "policy": "row security on", "row security": "row security on"}
+	return Place{Kind: kindCode, Object: names[p.Part] + " " + p.Object}
+}
 
 // Compare lists the drift from locked to live, by object. There is none just if both
 // would give the same lock file.
@@ -83,8 +95,9 @@ func Compare(locked, live *Catalog) (drifts []Drift) {
 		case !exists:
 			d.Change = Dropped
 		}
-		reordered := place.Part == partOrder && slices.Equal(slices.Sorted(strings.SplitSeq(was, ", ")), slices.Sorted(strings.SplitSeq(is, ", ")))
-		if place.Part == partOrder && !reordered || place.Kind == kindType && place.Part == "" && d.Change != Altered {
+		isOrder := strings.HasSuffix(place.Part, " order")
+		reordered := isOrder && slices.Equal(slices.Sorted(strings.SplitSeq(was, ", ")), slices.Sorted(strings.SplitSeq(is, ", ")))
+		if isOrder && !reordered || place.Kind == kindType && place.Part == "" && d.Change != Altered {
 			consequences = append(consequences, d)
 		} else {
 			drifts = append(drifts, d)
@@ -93,7 +106,11 @@ func Compare(locked, live *Catalog) (drifts []Drift) {
 	if drifts == nil {
 		return consequences
 	}
-	return drifts
+	named := map[Place]bool{}
+	for _, d := range drifts {
+		named[d.digested()] = true
+	}
+	return slices.DeleteFunc(drifts, func(d Drift) bool { return named[d.Place] })
 }
 
 // facts holds all that a catalog says, in a DBA's words.
@@ -139,7 +156,7 @@ func asJSON[T any](v T) string {
 }
 
 func (c *Catalog) facts() facts {
-	account := Place{Kind: "the account"}
+	account := Place{Kind: kindAccount}
 	f := facts{account: c.Engine}
 	f.part(account, "default schema", "", c.Schema)
 	f.part(account, "shadowed schemas", "", list(c.HiddenSchemas))
@@ -171,10 +188,10 @@ func (c *Catalog) facts() facts {
 		f.addType(name, c.Types[name])
 	}
 	for name, digest := range c.OtherRoutines {
-		f[Place{Kind: "unselected routine", Object: name}] = "sha256:" + digest
+		f[Place{Kind: kindOtherRoutine, Object: name}] = "sha256:" + digest
 	}
 	for name, digest := range c.OtherCode {
-		f[Place{Kind: "unselected", Object: name}] = "sha256:" + digest
+		f[Place{Kind: kindCode, Object: name}] = "sha256:" + digest
 	}
 	for key, reach := range c.Reach {
 		lines := slices.Clone(reach.Unknown)
@@ -183,7 +200,7 @@ func (c *Catalog) facts() facts {
 				and(true, "on "+n.Kind+" "+n.FullName().String()).and(n.Signature != "", "("+n.Signature+")").
 				and(n.Via != "", "in "+n.Via).and(n.Roles != nil, "for "+list(n.Roles)).String())
 		}
-		f[Place{Kind: "privileges needed for", Object: key}] = strings.Join(lines, "\n") + "\n"
+		f[Place{Kind: kindNeeds, Object: key}] = strings.Join(lines, "\n") + "\n"
 	}
 	return f
 }
@@ -204,7 +221,7 @@ func (f facts) addColumns(at Place, columns []Column) {
 		f.part(at, "column", c.Name, words{c.Type}.and(c.NotNull, "not null").and(c.Generated, "generated").
 			and(c.Default != "", "default "+c.Default).and(c.Comment != "", fmt.Sprintf("comment %q", c.Comment)).String())
 	}
-	f.part(at, partOrder, "of the columns", strings.Join(names, ", "))
+	f.part(at, "column order", "", strings.Join(names, ", "))
 }
 
 func (f facts) addTable(t *Table) {
@@ -267,6 +284,6 @@ func (f facts) addType(name string, t *value.Type) {
 		names = append(names, field.Name)
 		f.part(at, "field", field.Name, words{inner(field.Type, name+"."+field.Name)}.and(field.Description != "", fmt.Sprintf("comment %q", field.Description)).String())
 	}
-	f.part(at, partOrder, "of the fields", strings.Join(names, ", "))
+	f.part(at, "field order", "", strings.Join(names, ", "))
 	f.part(at, "labels", "", list(t.Enum))
 }

@@ -29,7 +29,7 @@ type attribute struct {
 	Default string `json:"default"`
 }
 
-// hook is a view's definition, or a rule, policy, constraint or trigger.
+// hook is a view's definition, or a rule, policy, constraint, index or trigger.
 type hook struct {
 	Kind string `json:"kind"`
 	Name string `json:"name"`
@@ -62,6 +62,8 @@ select c.oid::int8 as oid, n.nspname as schema, c.relname as name, c.relkind as 
       from pg_policy where polrelid = c.oid and c.relrowsecurity
     union all select json_build_object('kind', 'constraint', 'name', conname, 'events', 5, 'tree', conbin::text)
       from pg_constraint where conrelid = c.oid and contype = 'c'
+    union all select json_build_object('kind', 'index', 'name', relname, 'events', 5, 'tree', concat(indexprs, indpred))
+      from pg_index join pg_class i on i.oid = indexrelid where indrelid = c.oid and (indexprs is not null or indpred is not null)
     union all select json_build_object('kind', 'trigger', 'name', tgname, 'instead', tgtype & 64 <> 0, 'function', tgfoid::int8, 'tree', tgqual::text,
         'events', (tgtype & 4) / 4 + (tgtype & 8) + (tgtype & 16) / 4)
       from (select c.oid union select relid from pg_partition_tree(c.oid) where c.relkind = 'p') parts (oid)
