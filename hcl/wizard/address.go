@@ -123,9 +123,10 @@ func (c *conversion) readOracleURL(jdbc setting) (user string) {
 	protocol, separator, name := strings.ToLower(target[1]), target[4], target[5]
 	u, query := &c.address.url, url.Values{}
 	u.Scheme, u.Host = "oracle", joinPort(target[2], target[3])
-	if separator == ":" {
+	switch separator {
+	case ":":
 		query.Set("sid", name)
-	} else if separator == "/" {
+	case "/":
 		u.Path = "/" + name
 	}
 	if protocol == "tcps" {

@@ -58,8 +58,8 @@ func (c *conversion) read() (m *mistake) {
 	}
 
 	text := decode(raw, charmap.ISO8859_1)
-	if at := strings.IndexByte(text, 0); at >= 0 {
-		return mistakef(1+strings.Count(text[:at], "\n"), "this is not text; save the file as ISO-8859-1")
+	if before, _, isBinary := strings.Cut(text, "\x00"); isBinary {
+		return mistakef(1+strings.Count(before, "\n"), "this is not text; save the file as ISO-8859-1")
 	}
 	if utf8.Valid(raw) && len(text) > len(raw) {
 		c.reviewf(0, "The file looks like UTF-8. It was read as ISO-8859-1, as MCPDBWizard reads it, so check the accented letters.")

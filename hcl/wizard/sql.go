@@ -143,7 +143,8 @@ func (t *translator) bindAt(i int, text string) (last int, hint []string, isBind
 		return i, t.takeHint(i), true
 	case quotedVariable.MatchString(text):
 		return i, quotedVariable.FindStringSubmatch(text)[1:], true
-	case token.Is("&") && !(t.touches(i) && (isOperand(t.at(i-1)) || t.at(i-1).Is("&"))): // as in flags&mask
+	case t.touches(i) && (isOperand(t.at(i-1)) || t.at(i-1).Is("&")): // an operator, as in flags&mask
+	case token.Is("&"):
 		name := i + 1
 		if t.at(name).Is("&") && t.touches(name) {
 			name++

@@ -129,7 +129,8 @@ func TestEveryFormOfAConfigGivesTheSameHCL(t *testing.T) {
 		"no last line end":   {"library.pb2", strings.TrimSpace(pb2), sql},
 		"other separators":   {"library.pb2", strings.NewReplacer("PORT=", "  PORT : ", "\nUSER=", "\nUSER\t", "=YES", "=YES  ").Replace(pb2), sql},
 		"a key on two lines": {"library.pb2", strings.Replace(pb2, "TABLE_NAME_1", "TABLE_\\\n  NAME_1", 1), sql},
-		"the last wins":      {"library.pb2", "TABLE_MCP_CRUD_0=CRUD\n! a comment \\\n" + pb2[strings.Index(pb2, "MCP_SERVER"):], sql},
+		"the last wins":      {"library.pb2", "TABLE_MCP_CRUD_0=CRUD\n" + pb2, sql},
+		"a comment's \\":     {"library.pb2", strings.Replace(pb2, "UINAME=Metal", "! does not go on \\", 1), sql},
 		"a wide gap":         {"library.pb2", strings.NewReplacer("PROC_USER_2", "PROC_USER_900", "PROC_NAME_2", "PROC_NAME_900").Replace(pb2), sql},
 	} {
 		t.Run(name, func(t *testing.T) {
