@@ -2,8 +2,6 @@ package db
 
 import (
 	"context"
-	"slices"
-	"strings"
 
 	"mcpdb/db/sqltext"
 	"mcpdb/runtime/source"
@@ -43,17 +41,4 @@ type Listed struct {
 const SchemaUsage = "USAGE of its schema"
 
 // Label writes a name as a config would, with quotes only where they are needed.
-func Label(syntax sqltext.Syntax, name Name) string {
-	parts := name.Parts()
-	for i, part := range parts {
-		bare := part
-		if syntax == sqltext.Oracle {
-			bare = strings.ToLower(part)
-		}
-		if read, _ := syntax.Identifiers(bare); !slices.Equal(read, []string{syntax.Key(part)}) {
-			bare = `"` + strings.ReplaceAll(part, `"`, `""`) + `"`
-		}
-		parts[i] = bare
-	}
-	return strings.Join(parts, ".")
-}
+func Label(syntax sqltext.Syntax, name Name) string { return syntax.Label(name.Parts()...) }

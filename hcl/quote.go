@@ -1,36 +1,36 @@
 package hcl
 
 import (
+	"cmp"
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Quote writes text as an HCL string, or label, that means just that text.
 func Quote(text string) string {
-	var b strings.Builder
-	for i, r := range text {
-		opensTemplate := r == '{' && i > 0 && (text[i-1] == '$' || text[i-1] == '%')
-		switch {
-		case r == '"', r == '\\':
-			b.WriteString(`\` + string(r))
-		case opensTemplate, unseen(r):
-			fmt.Fprintf(&b, `\u%04x`, r)
-		default:
-			b.WriteRune(r)
-		}
-	}
-	return `"` + b.String() + `"`
+	return `"` + needsEscape.ReplaceAllStringFunc(text, escape) + `"`
+}
+
+var (
+	needsEscape = regexp.MustCompile(`[$%]+\{|["\\\p{Cc}\x{061c}\x{200e}\x{200f}\x{202a}-\x{202e}\x{2066}-\x{2069}]`)
+	escapes     = map[string]string{`"`: `\"`, `\`: `\\`, "\n": `\n`, "\r": `\r`, "\t": `\t`, "${": "$${", "%{": "%%{"}
+)
+
+// escape falls back on the last character's number, since HCL misreads a run such as $$${.
+func escape(match string) string {
+	last, size := utf8.DecodeLastRuneInString(match)
+	return cmp.Or(escapes[match], fmt.Sprintf(`%s\u%04x`, match[:len(match)-size], last))
 }
 
 // OneLine keeps a database's text from ending a comment, or steering a terminal.
 func OneLine(text string) string {
 	return strings.Map(func(r rune) rune {
-		if unseen(r) {
+		if unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
 			return ' '
 		}
 		return r
 	}, text)
 }
-
-func unseen(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Bidi_Control) }

@@ -31,8 +31,9 @@ const ownTools = (o) => o.tools.filter((tool) => !tool.child && wanted(o, tool))
 const chosenTools = (o) => (o.ticked ? o.tools.filter((tool) => wanted(o, tool)) : []);
 
 const oneLine = (text) => text.replace(/[\p{Cc}\p{Bidi_Control}]/gu, " ");
-const escaped = (c) => "\\u" + c.charCodeAt(0).toString(16).padStart(4, "0");
-const quote = (text) => `"${text.replace(/["\\]/g, "\\$&").replace(/(?<=[$%])\{|[\p{Cc}\p{Bidi_Control}]/gu, escaped)}"`;
+const escapes = { '"': '\\"', "\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t", "${": "$${", "%{": "%%{" };
+const escaped = (match) => escapes[match] ?? match.slice(0, -1) + "\\u" + match.charCodeAt(match.length - 1).toString(16).padStart(4, "0");
+const quote = (text) => `"${text.replace(/[$%]+\{|["\\\p{Cc}\p{Bidi_Control}]/gu, escaped)}"`;
 const list = (items) => `[${items.map(quote).join(", ")}]`;
 
 // aligned writes the settings that have a value.

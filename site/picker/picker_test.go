@@ -129,7 +129,7 @@ func TestPicker(t *testing.T) {
 	// Its text is that of "catalog --hcl", for every kind of block.
 	every := *l
 	every.Objects = append(every.Objects,
-		&listing.Object{Block: "routine", Label: "price", Signature: "integer, \"My\tType\"", OnlyReads: true, Scopes: []string{`scope = "shared"`}, Tools: []listing.Tool{{Name: "price", Rename: "price_integer"}}},
+		&listing.Object{Block: "routine", Label: "price", Signature: "integer, \"My\tType\u202e$${\"", OnlyReads: true, Scopes: []string{`scope = "shared"`}, Tools: []listing.Tool{{Name: "price", Rename: "price_integer"}}},
 		&listing.Object{Block: "routine", Label: "pay.run", Overload: 2, Tools: []listing.Tool{{Name: "pay_run_overload2"}}},
 		&listing.Object{Block: "routine", Label: "broken", Problem: "It is invalid."},
 		&listing.Object{Block: "sequence", Label: "job_id", Tools: []listing.Tool{{Name: "job_id_nextval"}}})
