@@ -3,7 +3,6 @@ package oracle
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"mcpdb/db"
 	"mcpdb/db/oracle/dictionary"
@@ -73,21 +72,9 @@ func (e Engine) ListExport(ctx context.Context, dir string, src source.Source) (
 
 // openExport takes the URL's user for the account's own schema.
 func (e Engine) openExport(dir string, src source.Source) (*dictionary.Export, error) {
-	url, err := src.Address()
+	schema, err := e.account(src)
 	if err != nil {
 		return nil, err
 	}
-	address, err := executor.ParseAddress(url)
-	if err != nil {
-		return nil, err
-	}
-	user := address.User
-	if _, client, proxied := strings.Cut(user, "["); proxied { // proxy[client] logs on as the client
-		user = strings.TrimSuffix(client, "]")
-	}
-	schema, err := e.Syntax().Identifiers(user)
-	if err != nil || len(schema) != 1 {
-		return nil, fmt.Errorf("the URL's user, %q, is not the name of a schema", user)
-	}
-	return dictionary.OpenExport(dir, schema[0])
+	return dictionary.OpenExport(dir, schema)
 }
