@@ -60,6 +60,9 @@ func (r accessReader) gateway(g hcl.Gateway) *plan.Gateway {
 	for _, release := range take(&g.Releases) {
 		out.Releases = append(out.Releases, r.release(*release))
 	}
+	if r.relative(g.StateDir) == hcl.DefaultStateDir {
+		g.StateDir = ""
+	}
 	out.Other = settingsOf(g, r.relative)
 	return out
 }

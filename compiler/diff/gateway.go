@@ -4,10 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"net/netip"
+	"net"
 	"slices"
 	"strconv"
-	"strings"
 
 	"mcpdb/compiler/plan"
 )
@@ -49,8 +48,8 @@ func (r recorder) gateway(gateways pair[*plan.Gateway]) {
 
 func (r recorder) listener(what string, address pair[string]) {
 	isLoopback := func(address string) bool {
-		parsed, err := netip.ParseAddrPort(address)
-		return err == nil && parsed.Addr().IsLoopback() || strings.HasPrefix(address, "localhost:")
+		host, _, _ := net.SplitHostPort(address) // which the config has checked
+		return host == "localhost" || net.ParseIP(host).IsLoopback()
 	}
 	withdrawn := address.now == "" || address.was != "" && isLoopback(address.now) && !isLoopback(address.was)
 	r.value(narrowerIf(withdrawn), what, address.was, address.now)
@@ -98,8 +97,8 @@ func (r recorder) releases(releases pair[[]plan.Release]) {
 
 func (r recorder) release(name string, was, now plan.Release) {
 	r.trust(name, take(&was.Trust, &now.Trust))
-	r.allowed(name+" may serve", take(&was.Servers, &now.Servers), "server")
-	r.allowed(name+" may read", take(&was.Env, &now.Env), "variable")
+	r.allowed(name, "serve", "server", take(&was.Servers, &now.Servers))
+	r.allowed(name, "read", "variable", take(&was.Env, &now.Env))
 	digest := take(&was.Digest, &now.Digest)
 	r.of(plan.TrustChange).value(narrowerIf(digest.was == ""), "the one manifest that "+name+" may have", digest.was, digest.now)
 	r.other(" of "+name, take(&was.Other, &now.Other))
@@ -107,17 +106,17 @@ func (r recorder) release(name string, was, now plan.Release) {
 }
 
 // allowed compares lists for which nil means anything.
-func (r recorder) allowed(may string, lists pair[*[]string], noun string) {
+func (r recorder) allowed(name, verb, noun string, lists pair[*[]string]) {
 	switch {
 	case lists.was == nil && lists.now == nil:
 	case lists.now == nil:
-		r.wider("%s any %s now", may, noun)
+		r.wider("%s may now %s any %s", name, verb, noun)
 	case lists.was == nil:
-		r.narrower("%s only these %ss now: %s", may, noun, cmp.Or(list(*lists.now), "none"))
+		r.narrower("%s may now %s only these %ss: %s", name, verb, noun, cmp.Or(list(*lists.now), "none"))
 	default:
 		gained, lost := gainedAndLost(pair[[]string]{*lists.was, *lists.now})
-		r.listing(plan.Wider, literally(may)+" %s now", gained)
-		r.listing(plan.Narrower, literally(may)+" %s no longer", lost)
+		r.listing(plan.Wider, literally(name+" may now "+verb)+" %s", gained)
+		r.listing(plan.Narrower, literally(name+" may no longer "+verb)+" %s", lost)
 	}
 }
 

@@ -37,7 +37,7 @@ func (r accessRecorder) newGrant(g *plan.Grant) {
 		terms += "; the rate is " + number(g.Rate)
 	}
 	if len(g.Tools) == 0 {
-		r.listing(plan.Wider, "a new grant opens whatever tools match %s"+literally(terms), each(g.Patterns, quoted))
+		r.wider("a new grant opens whatever tools match %s%s", strings.Join(each(g.Patterns, quoted), ", "), terms)
 	} else {
 		r.listing(plan.Wider, "a new grant opens "+count(len(g.Tools), "tool")+": %s"+literally(terms), g.Tools)
 	}
@@ -52,8 +52,8 @@ func (r accessRecorder) grant(was, now plan.Grant) {
 	if burst.was > 0 && burst.now > 0 {
 		limit(r.recorder, "the grant's burst", burst)
 	} else if burst.was != burst.now {
-		// The default follows the rate, so the two cannot be told apart here.
-		r.of(plan.LimitChange).value(narrowerIf(rate.was == 0), "the grant's burst", burstOf(burst.was), burstOf(burst.now))
+		// The default follows the rate, so nothing is proven unless there was no limit at all.
+		r.of(plan.LimitChange).value(narrowerIf(rate.was == 0 && rate.now > 0), "the grant's burst", burstOf(burst.was), burstOf(burst.now))
 	}
 	r.other(" of the grant", take(&was.Other, &now.Other))
 	rest(r.recorder, "the grant", was, now)

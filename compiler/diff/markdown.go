@@ -70,10 +70,10 @@ func leftOut(items []item, details int) string {
 }
 
 var (
-	// word is a quoted string or a run without spaces, and then the punctuation of a sentence.
-	word = regexp.MustCompile(`("(?:[^"\\]|\\.)*"|[^ ]+?)([.,;:]?(?: +|$))`)
+	// word is a quoted string, a signature or a run without spaces, and then the punctuation of a sentence.
+	word = regexp.MustCompile(`("(?:[^"\\]|\\.)*"|[^ (]+\([^()]*\)|[^ ]+?)([.,;:]?(?: +|$))`)
 	// Neither Markdown nor GitHub makes anything of a plainWord, unless it could be a commit.
-	plainWord = regexp.MustCompile(`^\(?(?:[A-Za-z]+(?:['-][A-Za-z]+)*|[0-9]+)\)?$`)
+	plainWord = regexp.MustCompile(`^\(?(?:[A-Za-z]+(?:['-][A-Za-z]+)*|[0-9]+|=)\)?$`)
 	commit    = regexp.MustCompile(`(?i)\b[0-9a-f]{7,}\b`)
 	backticks = regexp.MustCompile("`+")
 )

@@ -2,6 +2,7 @@ package diff
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -14,41 +15,46 @@ import (
 func (r recorder) objects(objects pair[[]plan.Object], tools *toolset) {
 	r = r.of(plan.ObjectChange)
 	var kept []pair[plan.Object]
+	lookups := set{}
+	for _, o := range slices.Concat(objects.was, objects.now) {
+		maps.Copy(lookups, setOf(o.ReadBy))
+	}
 	for was, now := range match(objects, func(o plan.Object) string { return o.Kind + " " + o.Name }) {
 		switch {
 		case now == nil:
 			r.place.Object = was.Name
-			r.narrower("%s is removed, with its %s", named(was), count(len(tools.claimRemoved(was.Tools)), "tool"))
+			r.narrower("%s is removed, with its %s", named(was), count(len(tools.claimRemoved(slices.Concat(was.Tools, was.ReadBy))), "tool"))
 		case was == nil:
 			r.place.Object = now.Name
-			r.newObject(now, tools)
+			r.newObject(now, tools, lookups)
 		default:
 			r.place.Object = now.Name
 			r.object(*was, *now, tools)
 			kept = append(kept, pair[plan.Object]{*was, *now})
 		}
 	}
-	// Only now, since a change to one table's columns explains one in another's lookups.
+	// A lookup counts with the table whose rows it gives, not the one that it is named for.
 	for _, o := range kept {
 		r.place.Object = o.now.Name
-		r.tools(slices.Concat(o.now.Tools, o.was.Tools), tools, o.was.Columns != nil && o.now.Columns != nil)
+		own := without(slices.Concat(o.now.Tools, o.was.Tools), lookups)
+		r.tools(named(&o.now), slices.Concat(own, o.now.ReadBy, o.was.ReadBy), tools, len(o.was.Columns) > 0 && len(o.now.Columns) > 0)
 	}
 	r.place.Object = ""
-	r.tools(tools.unclaimed(), tools, false)
+	r.tools("the server", tools.unclaimed(), tools, false)
 }
 
 func named(o *plan.Object) string { return "the " + o.Kind + " " + o.Name }
 
 // newObject says in one sentence what an object lets callers do, and shows the rest.
-func (r recorder) newObject(o *plan.Object, tools *toolset) {
-	added := tools.claimAdded(o.Tools)
+func (r recorder) newObject(o *plan.Object, tools *toolset, lookups set) {
+	added := tools.claimAdded(slices.Concat(without(o.Tools, lookups), o.ReadBy))
 	var facts []string
 	fact := func(label string, names []string) {
 		if len(names) > 0 {
 			facts = append(facts, label+": "+strings.Join(names, ", "))
 		}
 	}
-	fact("tools", o.Tools)
+	fact("tools", each(added, toolName))
 	fact("shown", columnNames(o.Columns, false))
 	fact("hidden", columnNames(o.Columns, true))
 	if o.Scope != nil {
@@ -85,7 +91,7 @@ func toolsThat(tools []*tool.Tool) string {
 		}
 	}
 	if effects == nil {
-		return "no tools of its own"
+		return "no tools"
 	}
 	return count(len(tools), "tool") + " to " + list(effects)
 }
@@ -93,7 +99,9 @@ func toolsThat(tools []*tool.Tool) string {
 func (r recorder) object(was, now plan.Object, tools *toolset) {
 	name := named(&now)
 	r.prose("the comment on "+name, take(&was.Comment, &now.Comment))
-	r.scope(name, take(&was.Scope, &now.Scope))
+	if r.scope(name, take(&was.Scope, &now.Scope)) {
+		was.ForeignKeys, now.ForeignKeys = each(was.ForeignKeys, plainKey), each(now.ForeignKeys, plainKey)
+	}
 	if !same(was.Columns, now.Columns) {
 		tools.explain(slices.Concat(now.Tools, now.ReadBy), r.columns(now.Name, take(&was.Columns, &now.Columns)))
 		take(&was.Hidden, &now.Hidden)
@@ -114,6 +122,12 @@ func (r recorder) object(was, now plan.Object, tools *toolset) {
 	rest(r, name, was, now)
 }
 
+// plainKey leaves out of a key what its table's scope says too.
+func plainKey(key plan.ForeignKey) plan.ForeignKey {
+	key.PinThrough = false
+	return key
+}
+
 func keysOf(o *plan.Object) string {
 	var lines []string
 	columns := func(names []string) string { return "(" + strings.Join(names, ", ") + ")" }
@@ -124,11 +138,7 @@ func keysOf(o *plan.Object) string {
 		lines = append(lines, key.Name+" unique "+columns(key.Columns))
 	}
 	for _, key := range o.ForeignKeys {
-		line := fmt.Sprint(key.Name, " foreign key ", columns(key.Columns), " references ", key.Parent, " ", columns(key.References))
-		if key.PinThrough {
-			line += ", pinned through"
-		}
-		lines = append(lines, line)
+		lines = append(lines, fmt.Sprint(key.Name, " foreign key ", columns(key.Columns), " references ", key.Parent, " ", columns(key.References)))
 	}
 	for _, cascade := range o.Cascades {
 		lines = append(lines, fmt.Sprint(cascade.Key, " of ", cascade.Table, " ", cascade.Action))
@@ -187,49 +197,4 @@ func (r recorder) column(name string, was, now plan.Column) {
 		r.value(plan.Wider, "the pin on "+name, pin.was, pin.now)
 	}
 	rest(r, name, was, now)
-}
-
-// scope compares how an object is said to be kept to its caller. What its tools
-// then do is compared by itself.
-func (r recorder) scope(name string, scopes pair[*plan.Scope]) {
-	r = r.of(plan.ScopeChange)
-	var was, now plan.Scope
-	if scopes.was != nil {
-		was = *scopes.was
-	}
-	if scopes.now != nil {
-		now = *scopes.now
-	}
-	gained, lost := gainedAndLost(take(&was.Leaks, &now.Leaks))
-	if before, after := scoped(&was), scoped(&now); before != after {
-		r.add(narrowerIf(now.Enforced && !was.Enforced), "%s was %s, and is now %s", name, before, after)
-		take(&was.Kind, &now.Kind)
-		take(&was.Enforced, &now.Enforced)
-		take(&was.Detail, &now.Detail)
-	}
-	rest(r, "the scope of "+name, was, now)
-	if len(gained) > 0 {
-		r.showing("", strings.Join(gained, "\n")).wider("more can reach past a pin from %s", name)
-	}
-	if len(lost) > 0 {
-		r.showing(strings.Join(lost, "\n"), "").narrower("less can reach past a pin from %s", name)
-	}
-}
-
-func scoped(s *plan.Scope) string {
-	switch s.Kind {
-	case "":
-		return "open to every caller"
-	case "pin":
-		return "pinned by " + s.Detail
-	case "pin_through":
-		return "pinned through " + s.Detail
-	case "bind":
-		return "filtered by its own SQL on " + s.Detail
-	case "database":
-		return "left to the database to filter"
-	case "shared":
-		return "shared by all callers"
-	}
-	return "scoped as " + s.Kind
 }

@@ -28,6 +28,9 @@ func (r toolRecorder) common(was, now tool.Tool) (tool.Tool, tool.Tool) {
 	say(plan.Wider, "the result now has %s", newColumns)
 	say(plan.Narrower, "callers can no longer give %s", lostArguments)
 	say(plan.Narrower, "the result no longer has %s", lostColumns)
+	if len(lostArguments)+len(newArguments) > 0 {
+		return withoutStaging(lessWas), withoutStaging(lessNow)
+	}
 	return lessWas, lessNow
 }
 
@@ -51,23 +54,32 @@ func restrict(t tool.Tool, other *tool.Tool) (less tool.Tool, arguments, columns
 	if never[tool.CursorParam] && len(t.SQL) > 0 {
 		t.PageKey, t.SQL[len(t.SQL)-1].Text = nil, orderBy.ReplaceAllString(t.SQL[len(t.SQL)-1].Text, "$1")
 	}
-
-	if columns = without(each(t.Columns, columnName), setOf(each(other.Columns, columnName))); len(columns) > 0 {
-		unread := setOf(columns)
-		kept := slices.DeleteFunc(slices.Clone(t.Columns), func(c tool.Column) bool { return unread[c.Name] })
-		t.PageKey = each(t.PageKey, func(place int) int {
-			return slices.IndexFunc(kept, func(c tool.Column) bool {
-				return place >= 0 && place < len(t.Columns) && c.Name == t.Columns[place].Name
-			})
-		})
-		t.SQL = each(t.SQL, func(f tool.Fragment) tool.Fragment {
-			f.Text = withoutColumns(f.Text, t.Columns, unread)
-			return f
-		})
-		t.Columns = kept
-	}
 	t.SQL = withoutBlanks(t.SQL)
+
+	columns = without(each(t.Columns, columnName), setOf(each(other.Columns, columnName)))
+	if len(columns) == 0 || !dropColumns(&t, setOf(columns)) {
+		return t, arguments, nil
+	}
 	return t, arguments, columns
+}
+
+// dropColumns reports whether it found the statement's list of columns, and so could cut it.
+func dropColumns(t *tool.Tool, unread set) bool {
+	cut := each(t.SQL, func(f tool.Fragment) tool.Fragment {
+		f.Text = withoutColumns(f.Text, t.Columns, unread)
+		return f
+	})
+	if same(cut, t.SQL) {
+		return false
+	}
+	kept := slices.DeleteFunc(slices.Clone(t.Columns), func(c tool.Column) bool { return unread[c.Name] })
+	t.PageKey = each(t.PageKey, func(place int) int {
+		return slices.IndexFunc(kept, func(c tool.Column) bool {
+			return place >= 0 && place < len(t.Columns) && c.Name == t.Columns[place].Name
+		})
+	})
+	t.SQL, t.Columns = withoutBlanks(cut), kept
+	return true
 }
 
 // fieldsAlsoIn leaves out the fields that others lack, if a caller can, and lists those by their binds.

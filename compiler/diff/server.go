@@ -32,6 +32,7 @@ func (r recorder) newServer(p *plan.Plan) {
 	r.showing("", s.Instructions).wider("the server is new: it has %s on %s%s", count(len(s.Tools), "tool"), s.Database.URL, pinned)
 	r.parts(pair[tool.Parts]{now: s.Parts})
 	r.objects(pair[[]plan.Object]{now: p.Objects}, newToolset(&tool.Server{}, s))
+	r.packages(pair[[]plan.Code]{now: p.Packages}, pair[[]plan.Object]{now: p.Objects})
 	r.warnings(pair[[]string]{now: p.Warnings})
 }
 

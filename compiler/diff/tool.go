@@ -15,14 +15,13 @@ import (
 func toolName(t *tool.Tool) string { return t.Name }
 
 // tools compares the tools of one object, which are generated if it is a table.
-func (r recorder) tools(names []string, tools *toolset, generated bool) {
+func (r recorder) tools(object string, names []string, tools *toolset, generated bool) {
 	r = r.of(plan.ToolChange)
-	of := cmp.Or(r.place.Object, "the server")
 	if added := tools.claimAdded(names); len(added) > 0 {
-		r.at(added).listing(plan.Wider, "callers get "+literally(toolsThat(added)+" in "+of)+": %s", each(added, toolName))
+		r.at(added).listing(plan.Wider, literally(object+" gains "+toolsThat(added))+": %s", each(added, toolName))
 	}
 	if removed := tools.claimRemoved(names); len(removed) > 0 {
-		r.at(removed).listing(plan.Narrower, "callers lose "+literally(toolsThat(removed)+" in "+of)+": %s", each(removed, toolName))
+		r.at(removed).listing(plan.Narrower, literally(object+" loses "+toolsThat(removed))+": %s", each(removed, toolName))
 	}
 	var found []plan.Change
 	for _, t := range tools.claim(names, func(pair[*tool.Tool]) bool { return true }) {
