@@ -124,7 +124,7 @@ func TestManualShowsWhatWorks(t *testing.T) {
 				t.Errorf("%s shows HCL that does not load: %v\n%s", page, diags, block)
 			}
 		}
-		for _, line := range regexp.MustCompile(`(?m)^(?:\w+=\S+ )*mcpdb ([^#>|\n]*)`).FindAllStringSubmatch(strings.Join(blocks(t, page, "sh"), ""), -1) {
+		for _, line := range regexp.MustCompile(`(?m)^(?:\w+=\S+ )*mcpdb ([^#<>|\n]*)`).FindAllStringSubmatch(strings.Join(blocks(t, page, "sh"), ""), -1) {
 			command, rest, err := cmd.Root(source).Find(word.FindAllString(line[1], -1))
 			if err != nil || !command.Runnable() || command.ParseFlags(rest) != nil || command.ValidateArgs(command.Flags().Args()) != nil || command.ValidateRequiredFlags() != nil {
 				t.Errorf("%s shows a command that mcpdb does not take: %s", page, line[0])

@@ -7,7 +7,14 @@ import (
 	"testing"
 )
 
-var runtimeTypes = []string{"runtime/value", "runtime/tool", "runtime/source", "runtime/link", "runtime/audit"}
+var (
+	runtimeTypes = []string{"runtime/value", "runtime/tool", "runtime/source", "runtime/link", "runtime/audit"}
+	// runtimeShared is all of the runtime but the engines and the MCP server.
+	runtimeShared = withTypes("runtime/engine", "runtime/call", "runtime/certfile", "runtime/gc", "runtime/metrics",
+		"runtime/oauth", "runtime/origin", "runtime/socket", "runtime/trail")
+)
+
+func withTypes(packages ...string) []string { return append(packages, runtimeTypes...) }
 
 // importRules says what each package may import from the project. The first rule
 // that matches a package is its rule, and a name that ends in / stands for all below it.
@@ -17,21 +24,25 @@ var importRules = []struct {
 }{
 	{[]string{"", "cmd"}, []string{"/"}},
 	{[]string{"hcl", "db/postgres/pgtest"}, nil},
-	{[]string{"db/postgres"}, append([]string{"db", "db/sqltext", "runtime/postgres"}, runtimeTypes...)},
-	{[]string{"db/sqlite"}, append([]string{"db", "db/sqltext", "runtime/sqlite"}, runtimeTypes...)},
-	{[]string{"db/plsqltest"}, append([]string{"db/sqltext", "db/postgres/pgtest"}, runtimeTypes...)},
-	{[]string{"db/oracle/calltest"}, append([]string{"compiler", "db", "hcl", "runtime/oracle/wire"}, runtimeTypes...)},
-	{[]string{"db/oracle", "db/oracle/"}, append([]string{"db", "db/sqltext", "db/oracle/dictionary", "runtime/oracle", "runtime/oracle/wire"}, runtimeTypes...)},
-	{[]string{"db", "db/sqltext"}, append([]string{"db/sqltext"}, runtimeTypes...)},
-	{[]string{"compiler/plan", "compiler/release"}, runtimeTypes},
-	{[]string{"compiler"}, append([]string{"hcl", "db", "db/sqltext", "db/oracle", "db/postgres", "db/sqlite", "compiler/"}, runtimeTypes...)},
-	{runtimeTypes, runtimeTypes},
-	{[]string{"runtime/oracle"}, append([]string{"runtime/engine", "runtime/oracle/wire"}, runtimeTypes...)},
-	// No part of the runtime imports an engine, so a server links only the one that its main names.
-	{[]string{"runtime/"}, append([]string{"runtime/engine", "runtime/call"}, runtimeTypes...)},
-	{[]string{"site"}, append([]string{"compiler/plan"}, runtimeTypes...)},
-	{[]string{"gateway"}, append([]string{"hcl", "compiler/plan", "compiler/release", "runtime/call"}, runtimeTypes...)},
-	{[]string{"bench"}, []string{"db/postgres/pgtest"}},
+	{[]string{"hcl/wizard"}, []string{"hcl", "db/sqltext"}},
+	{[]string{"db/postgres"}, withTypes("db", "db/sqltext", "runtime/postgres")},
+	{[]string{"db/sqlite"}, withTypes("db", "db/sqltext", "runtime/sqlite")},
+	{[]string{"db/plsqltest"}, withTypes("db/sqltext", "db/postgres/pgtest")},
+	{[]string{"db/oracle/calltest"}, withTypes("compiler", "db", "hcl", "runtime/oracle/wire")},
+	{[]string{"db/oracle", "db/oracle/"}, withTypes("db", "db/sqltext", "db/oracle/dictionary", "runtime/oracle", "runtime/oracle/wire")},
+	{[]string{"db", "db/sqltext"}, withTypes("db/sqltext")},
+	{[]string{"compiler/plan", "compiler/release", "compiler/diff"}, withTypes("compiler/plan")},
+	{[]string{"compiler/listing"}, []string{"hcl"}},
+	{[]string{"compiler"}, withTypes("hcl", "db", "db/sqltext", "db/oracle", "db/postgres", "db/sqlite", "compiler/")},
+	{runtimeTypes, append(withTypes(), "runtime/socket")},
+	// No part of the runtime imports an engine or an optional part, so a server links only those that its main names.
+	{[]string{"runtime/oracle"}, append(slices.Clip(runtimeShared), "runtime/oracle/wire")},
+	{[]string{"runtime/server/"}, append(slices.Clip(runtimeShared), "runtime/server")},
+	{[]string{"runtime/"}, runtimeShared},
+	{[]string{"site/browsertest"}, []string{"db/postgres/pgtest"}},
+	{[]string{"site", "site/"}, withTypes("compiler/plan", "compiler/listing", "site/diagram", "site/theme")},
+	{[]string{"gateway", "gateway/"}, append([]string{"hcl", "compiler/plan", "compiler/release", "gateway/"}, runtimeShared...)},
+	{[]string{"bench", "bench/"}, []string{"db/postgres/pgtest", "runtime/oauth/oauthtest", "runtime/sqlite"}},
 }
 
 func among(patterns []string, name string) bool {
