@@ -1,6 +1,8 @@
 package site
 
 import (
+	"strings"
+
 	"mcpdb/runtime/tool"
 	"mcpdb/runtime/value"
 )
@@ -18,6 +20,9 @@ type fieldRow struct {
 func fieldRows(within string, fields ...value.Field) []fieldRow {
 	var rows []fieldRow
 	for _, f := range fields {
+		if f.Ignored { // in no schema, and never bound
+			continue
+		}
 		rows = append(rows, fieldRow{Field: f, within: within})
 		path, t := within+f.Name, f.Type
 		for t.Elem != nil {
@@ -32,7 +37,9 @@ func columnRows(columns []tool.Column) []fieldRow {
 	var rows []fieldRow
 	for _, c := range columns {
 		column := fieldRows("", value.Field{Name: c.Name, Type: c.Type, Description: c.Description})
-		column[0].source = c.Source
+		if !strings.EqualFold(c.Source, c.Name) {
+			column[0].source = c.Source
+		}
 		rows = append(rows, column...)
 	}
 	return rows
@@ -61,4 +68,12 @@ func (r fieldRow) rules() []rule {
 		add(each+"at most", t.Max)
 	}
 	return rules
+}
+
+// fieldPath spells the way from a record down to one of its fields, as ".address.city".
+func fieldPath(t *value.Type, path []int) (spelt string) {
+	for _, field := range path {
+		spelt, t = spelt+"."+t.Fields[field].Name, t.Fields[field].Type
+	}
+	return spelt
 }

@@ -18,10 +18,12 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 
 	"mcpdb/db/postgres/pgtest"
 )
@@ -43,7 +45,7 @@ const (
 
 const (
 	windowHeight = 900
-	patience     = 2 * time.Minute // for one step, on a busy machine
+	patience     = time.Minute // for one step, on a busy machine
 )
 
 // Browser is one tab. Its methods end the test if they fail, and selectors are CSS.
@@ -179,7 +181,16 @@ func (b *Browser) Click(selector string) {
 // Type presses keys, at whatever has the focus. Package chromedp/kb names the special ones.
 func (b *Browser) Type(keys string) {
 	b.tb.Helper()
-	Run(b, chromedp.KeyEvent(keys))
+	for _, key := range keys {
+		events := kb.Encode(key)
+		down, up := events[0], events[len(events)-1]
+		// As from a keyboard, the text comes with the key, so that a page can prevent it.
+		down.Text = events[1].Text
+		for _, event := range []*input.DispatchKeyEventParams{down, up} {
+			_, err := chromedp.Call(b.ctx, input.DispatchKeyEvent, *event)
+			b.must(err)
+		}
+	}
 }
 
 // Text returns what a reader sees of the first match, with its words one space apart.

@@ -8,7 +8,7 @@ import (
 
 // Distances, in pixels.
 const (
-	columnGap  = 48
+	columnGap  = 60
 	rowGap     = 18
 	laneHeight = 4
 )
