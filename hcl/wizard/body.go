@@ -5,10 +5,12 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
+	hcl2 "github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
+
+	"mcpdb/hcl"
 )
 
 // body is the inside of a block or a file, before [hclwrite.Format] indents it.
@@ -22,7 +24,7 @@ func (b *body) expression(name, expression string) { *b = append(*b, attribute(n
 // text adds an argument, unless it is empty.
 func (b *body) text(name, value string) {
 	if value != "" {
-		b.expression(name, quote(value))
+		b.expression(name, hcl.Quote(value))
 	}
 }
 
@@ -48,7 +50,7 @@ const longestOneLiner = 90
 // one line, and a longer one is set apart.
 func (b *body) block(kind string, label *string, inner body) {
 	if label != nil {
-		kind += " " + quote(*label)
+		kind += " " + hcl.Quote(*label)
 	}
 	switch text := inner.String(); {
 	case text == "":
@@ -65,18 +67,10 @@ func (b body) String() string { return strings.Trim(strings.Join(b, "\n"), "\n")
 
 func (b body) format() []byte { return hclwrite.Format([]byte(b.String() + "\n")) }
 
-// doubledSigns escapes what hclwrite does not: HCL reads $$${ as something other than $ and then $${.
-var doubledSigns = strings.NewReplacer("$$${", `\u0024$${`, "%%%{", `\u0025%%{`)
-
-// quote writes a string in which nothing is a template.
-func quote(text string) string {
-	return doubledSigns.Replace(string(hclwrite.TokensForValue(cty.StringVal(text)).Bytes()))
-}
-
 func quoteList(items []string) string {
 	quoted := make([]string, len(items))
 	for i, item := range items {
-		quoted[i] = quote(item)
+		quoted[i] = hcl.Quote(item)
 	}
 	return "[" + strings.Join(quoted, ", ") + "]"
 }
@@ -87,7 +81,7 @@ var templateSigns = strings.NewReplacer("${", "$${", "%{", "%%{")
 // names, and if HCL reads that back unchanged.
 func quoteSQL(sql string) string {
 	if !strings.ContainsAny(sql, "\n\"\\") {
-		return quote(sql)
+		return hcl.Quote(sql)
 	}
 	lines := strings.Split(templateSigns.Replace(sql), "\n")
 	for i, line := range lines {
@@ -96,14 +90,18 @@ func quoteSQL(sql string) string {
 		}
 	}
 	heredoc := "<<-SQL\n" + strings.Join(lines, "\n") + "\n    SQL"
-	if slices.ContainsFunc(lines, func(line string) bool { return strings.TrimSpace(line) == "SQL" }) || !evaluatesTo(heredoc+"\n", sql+"\n") {
-		return quote(sql)
+	// A character that a reviewer would not see is better escaped.
+	unfit := func(line string) bool {
+		return strings.TrimSpace(line) == "SQL" || hcl.OneLine(line) != strings.ReplaceAll(line, "\t", " ")
+	}
+	if slices.ContainsFunc(lines, unfit) || !evaluatesTo(heredoc+"\n", sql+"\n") {
+		return hcl.Quote(sql)
 	}
 	return heredoc
 }
 
 func evaluatesTo(expression, want string) bool {
-	parsed, diags := hclsyntax.ParseExpression([]byte(expression), "", hcl.InitialPos)
+	parsed, diags := hclsyntax.ParseExpression([]byte(expression), "", hcl2.InitialPos)
 	if diags.HasErrors() {
 		return false
 	}
@@ -115,5 +113,5 @@ func databaseReference(name string) string {
 	if hclsyntax.ValidIdentifier(name) {
 		return "database." + name
 	}
-	return "database[" + quote(name) + "]"
+	return "database[" + hcl.Quote(name) + "]"
 }

@@ -59,3 +59,24 @@ func TestTextStaysText(t *testing.T) {
 		checkTextStaysText(t, strings.Join(pieces.Example(seed), ""))
 	}
 }
+
+// Whatever the SQL, it is refused with its line, left out, or a valid query.
+func TestAnySQLGivesAValidProject(t *testing.T) {
+	pieces := rapid.SliceOfN(rapid.SampledFrom([]string{
+		"?", "?", "&", "&a", "'&b'", "/* A */", "/* a DATE */", "/**/", "/*", "*/", "--", "\n", " ", "'x'", ":", "::", "[", "]", "(", ")", "-", "/", ";", "a", "1", " end",
+	}), 0, 8)
+	starts := []string{postgresLogin + "SQL_TEXT_0=select ", oracleLogin + "SQL_TEXT_0=select ", oracleLogin + "SQL_TEXT_0=call", oracleLogin + "SQL_TEXT_0=begin "}
+	queries := 0
+	for seed := range 400 {
+		f := newFolders(t)
+		sql := strings.Join(pieces.Example(seed), "")
+		if _, err := f.try("s.pb2", starts[seed%len(starts)]+escaped(sql)+"\nSQL_FILENAME_0=q.sql\n"); err == nil {
+			queries += len(f.check().Servers[0].Queries)
+		} else {
+			contains(t, err.Error(), "is never closed")
+		}
+	}
+	if queries < 100 {
+		t.Errorf("only %d statements became queries", queries)
+	}
+}

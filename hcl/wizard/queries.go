@@ -73,7 +73,7 @@ func (c *conversion) writeQuery(name string, e entry) {
 	b.expression("sql", quoteSQL(s.sql))
 	b.gap()
 	for _, p := range s.params {
-		b.block("param", &p.name, attribute("type", quote(p.typ)))
+		b.block("param", &p.name, attribute("type", hcl.Quote(p.typ)))
 	}
 	c.objects.block("query", &name, b)
 	c.Queries++

@@ -129,7 +129,7 @@ func (c *conversion) writeContexts() {
 // to the database, and only a person can say whether this object has any.
 func (c *conversion) scope(b *body, line int, kind, label string) {
 	if c.contexts != nil {
-		b.expression("scope", quote(hcl.ScopeDatabase)+" # TODO: review")
+		b.expression("scope", hcl.Quote(hcl.ScopeDatabase)+" # TODO: review")
 		c.Scopes = append(c.Scopes, Note{line, kind + " " + strconv.Quote(label)})
 	}
 }
