@@ -156,7 +156,7 @@ func (f *fixture) seal(name string, m release.Manifest) {
 	check(f, os.RemoveAll(f.path(name)))
 	for _, s := range m.Servers {
 		f.write(name+"/"+s.Binary, fmt.Sprintf("#!/bin/sh\nexec %q \"$0\" %q \"$@\"\n", self, f.versions[s.Name]))
-		f.write(name+"/"+s.Plan, `{"objects":[{"kind":"table","name":"orders","tools":["orders_list"]}]}`)
+		f.write(name+"/"+s.Plan, `{"server":{"audit_args":["customer_id"]}}`)
 	}
 	f.write(name+"/site/index.html", "<p>the site of "+name)
 	if f.glob(name+".key") == nil {
@@ -283,6 +283,7 @@ func (f *fixture) wantNothingLeft() {
 }
 
 type record struct {
+	Values  map[string]string `json:"values"`
 	Event   string            `json:"event"`
 	Subject string            `json:"subject"`
 	Reason  string            `json:"reason"`

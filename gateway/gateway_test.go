@@ -141,16 +141,17 @@ func TestCrashedServerComesBackFromVerifiedBytes(t *testing.T) {
 	f := startShop(t)
 	f.write("main/shop/shop", "changed after the start")
 	f.write(refuseFile, "not yet")
-	const call = `{"method":"tools/call","params":{"name":"orders_insert","arguments":{"total":5,"item":"tea"}}}`
+	const call = `{"method":"tools/call","params":{"name":"orders_insert","arguments":{"total":5,"customer_id":"c7"}}}`
 	want := record{
 		Account: "app", TokenID: "a1", Server: "shop", Release: f.digest(), Tool: "orders_insert",
-		Args: []string{"total", "item"}, Context: map[string]string{"CUSTOMER": "SUZY"},
+		Args: []string{"total", "customer_id"}, Values: map[string]string{"customer_id": "c7"}, Context: map[string]string{"CUSTOMER": "SUZY"},
 	}
 	lost, down := want, want
+	lost.Context = map[string]string{"CUSTOMER": "SUZY", "REGION": "crash"}
 	lost.Outcome, lost.Reason, lost.Status = "outcome-unknown", "server-lost", http.StatusBadGateway
 	down.Outcome, down.Reason, down.Status = "not-running", "server-down", http.StatusServiceUnavailable
 
-	resp := f.send(f.request("/mcp/shop?crash", call))
+	resp := f.send(f.request("/mcp/shop?region=crash", call))
 	wantEqual(t, "status", lost.Status, resp.status)
 	wantText(t, resp.body, "the outcome is unknown")
 

@@ -10,9 +10,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
 	"mcpdb/gateway/telemetry"
 	"mcpdb/runtime/audit"
 	"mcpdb/runtime/link"
@@ -84,7 +81,7 @@ func (g *Gateway) route(w http.ResponseWriter, r *http.Request, c *call) *refusa
 	if limit := c.grant.limit; limit != nil {
 		if wait := limit.delay(c.customer(), c.record.Start); wait > 0 {
 			w.Header().Set("Retry-After", strconv.Itoa(int((wait+time.Second-1)/time.Second)))
-			c.noteContext()
+			c.noteContext(r)
 			return tooFast
 		}
 	}
@@ -147,7 +144,7 @@ func (g *Gateway) forward(w http.ResponseWriter, r *http.Request, c *call) *refu
 	request.Method, request.Query, request.Body = r.Method, r.URL.RawQuery, c.body.Bytes()
 	request.Header, request.Caller.TraceID = request.Header[:0].AppendMCP(r.Header), c.trace.ID
 	if g.telemetry.Refusing() {
-		c.describe()
+		c.describe(r)
 		return unaudited
 	}
 	err := link.ErrClosed
@@ -160,33 +157,11 @@ func (g *Gateway) forward(w http.ResponseWriter, r *http.Request, c *call) *refu
 	if err == nil {
 		return nil
 	}
-	c.describe()
+	c.describe(r)
 	if errors.Is(err, link.ErrClosed) {
 		return notRunning
 	}
 	return outcomeUnknown
-}
-
-// describe notes what a request asked for, when its server cannot. Whoever
-// reads of an unknown outcome needs to know where to look.
-func (c *call) describe() {
-	var message struct {
-		Method string `json:"method"`
-		Params struct {
-			Name      string         `json:"name"`
-			Arguments jsontext.Value `json:"arguments"`
-		} `json:"params"`
-	}
-	if json.Unmarshal(c.request.Body, &message) == nil && message.Method == "tools/call" {
-		c.record.Tool, c.record.Arguments = message.Params.Name, message.Params.Arguments
-	}
-	c.noteContext()
-}
-
-func (c *call) noteContext() {
-	for _, field := range c.request.Caller.Grant.Context {
-		c.record.Context = append(c.record.Context, audit.Pair(field))
-	}
 }
 
 // deliver sends a server's reply. A large one cannot be refused, so when memory is

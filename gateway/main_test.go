@@ -83,7 +83,7 @@ func runServer() error {
 		return err
 	}
 	fmt.Fprintln(os.Stderr, "starting up")
-	return link.Serve(conn, answer)
+	return link.Serve(conn, answer, func() link.PoolStats { return link.PoolStats{} })
 }
 
 // echo is what a server saw of a request and of its own process.
@@ -107,7 +107,7 @@ func answer(ctx context.Context, req *link.Request, reply *link.Reply) {
 	switch size, err := strconv.Atoi(req.Query); {
 	case err == nil:
 		reply.Body = append(reply.Body, filler[:size]...)
-	case req.Query == "crash":
+	case req.Query == "region=crash":
 		os.Exit(3)
 	case req.Query == "wait":
 		fmt.Fprintln(os.Stderr, "call is waiting")

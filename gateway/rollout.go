@@ -182,11 +182,11 @@ func (g *Gateway) load(config *hcl.Release) (*edition, error) {
 			g.log.Warn(`a release holds a server that "servers" does not list, so it is not served`, "release", config.Name.Value, "server", s.Name)
 			continue
 		}
-		tools, err := describeTools(r, s)
+		server, err := g.newServer(r, s)
 		if err != nil {
 			return nil, err
 		}
-		e.servers = append(e.servers, &server{Server: s, release: r, metrics: g.telemetry.Server(s.Name, tools)})
+		e.servers = append(e.servers, server)
 	}
 	if len(e.servers) == 0 {
 		return nil, fmt.Errorf(`%s holds no server that may be served; check "path" and "servers"`, r.Dir)

@@ -8,7 +8,6 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"mcpdb/compiler/plan"
 	"mcpdb/compiler/release"
 	"mcpdb/hcl"
 	"mcpdb/runtime/link"
@@ -20,9 +19,10 @@ const routePrefix = "/mcp/"
 // server is one server of a verified release. Its process may have served an earlier one.
 type server struct {
 	*release.Server
-	release *release.Release
-	process *process
-	metrics *metrics.Server
+	release   *release.Release
+	auditArgs []string
+	process   *process
+	metrics   *metrics.Server
 }
 
 // path returns the fullest URL path at which s answers.
@@ -73,20 +73,22 @@ func verifyRelease(config *hcl.Release) (*release.Release, error) {
 	return r, nil
 }
 
-// describeTools says, for the metrics, which database object each tool came from.
-func describeTools(r *release.Release, s *release.Server) (tools []metrics.Tool, err error) {
+func (g *Gateway) newServer(r *release.Release, s *release.Server) (*server, error) {
 	text, err := r.ReadFile(s.Plan)
 	if err != nil {
 		return nil, err
 	}
-	var p struct { // the rest, with every schema and statement, is not needed
-		Objects []plan.Object `json:"objects"`
+	var plan struct { // the rest, with every schema and statement, is not needed
+		Server struct {
+			AuditArgs []string `json:"audit_args"`
+		} `json:"server"`
 	}
-	if err := json.Unmarshal(text, &p); err != nil {
+	if err := json.Unmarshal(text, &plan); err != nil {
 		return nil, fmt.Errorf("%s: %w", s.Plan, err)
 	}
-	for _, target := range (&plan.Plan{Objects: p.Objects}).Targets() {
+	var tools []metrics.Tool
+	for _, target := range s.Targets {
 		tools = append(tools, metrics.Tool{Name: target.Tool, Object: target.Object, Type: target.Type})
 	}
-	return tools, nil
+	return &server{Server: s, release: r, auditArgs: plan.Server.AuditArgs, metrics: g.telemetry.Server(s.Name, tools)}, nil
 }

@@ -1,7 +1,8 @@
 package hcl
 
 import (
-	"maps"
+	"cmp"
+	"fmt"
 	"slices"
 )
 
@@ -39,23 +40,21 @@ func put[V any](m *map[string]V, key string, value V) {
 // checkIssuersApart refuses two accounts that no token could tell apart, and
 // an issuer whose keys depend on the account.
 func (l *loader) checkIssuersApart(accounts []*Account) {
-	byIssuer := map[string][]*Account{}
+	byIssuer, byConditions := map[string]*Account{}, map[string]*Account{}
 	for _, account := range accounts {
 		j := account.JWT
 		if j == nil || j.Issuer == "" || j.Audience == "" {
 			continue
 		}
-		earlier := byIssuer[j.Issuer]
-		byIssuer[j.Issuer] = append(earlier, account)
-		twin := slices.IndexFunc(earlier, func(other *Account) bool {
-			return other.JWT.Audience == j.Audience && maps.Equal(other.JWT.Claims, j.Claims) && slices.Equal(other.JWT.Scopes, j.Scopes)
-		})
-		if twin >= 0 {
+		conditions := fmt.Sprintf("%q %q %q %q", j.Issuer, j.Audience, j.Claims, j.Scopes)
+		twin, first := byConditions[conditions], cmp.Or(byIssuer[j.Issuer], account)
+		byConditions[conditions], byIssuer[j.Issuer] = cmp.Or(twin, account), first
+		if twin != nil {
 			l.errorf(j.Range, "Accounts take the same tokens", "Account %q at %s has this issuer, audience, claims and scopes too. Tell them apart, as with:\n\n  claims = { role = %q }",
-				earlier[twin].Name.Value, place(earlier[twin].JWT.Range), account.Name.Value)
-		} else if len(earlier) > 0 && (earlier[0].JWT.JWKSURL != j.JWKSURL || earlier[0].JWT.PublicKeyFile != j.PublicKeyFile) {
+				twin.Name.Value, place(twin.JWT.Range), account.Name.Value)
+		} else if first.JWT.JWKSURL != j.JWKSURL || first.JWT.PublicKeyFile != j.PublicKeyFile {
 			l.errorf(j.Range, "Issuer with two sets of keys", "Account %q at %s gets the keys of %q from elsewhere. Give both the same jwks_url or public_key_file.",
-				earlier[0].Name.Value, place(earlier[0].JWT.Range), j.Issuer)
+				first.Name.Value, place(first.JWT.Range), j.Issuer)
 		}
 	}
 }
