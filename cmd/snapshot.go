@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"mcpdb/compiler"
 	"mcpdb/compiler/plan"
@@ -15,10 +14,13 @@ import (
 // loadSnapshot reads the project or the release in dir, and reports its mistakes.
 // A folder that holds neither allows nothing, as before a project's first commit.
 func (a *app) loadSnapshot(dir string) (*plan.Snapshot, error) {
-	project, diags := hcl.Load(dir)
-	if slices.ContainsFunc(diags, func(d *hcl.Diagnostic) bool { return d.Summary == "No .hcl files" }) {
+	if _, err := os.ReadDir(dir); err != nil {
+		return nil, fmt.Errorf("want a folder with a project or a release: %w", err)
+	}
+	if !hcl.HasConfig(dir) {
 		return releaseSnapshot(dir)
 	}
+	project, diags := hcl.Load(dir)
 	var plans []*plan.Plan
 	if !diags.HasErrors() {
 		plans, diags = compiler.Resolve(project)

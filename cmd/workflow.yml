@@ -65,6 +65,12 @@ jobs:
         # Add --fail-on-wider to stop every pull request that widens access.
         run: |
           git worktree add --quiet --detach "$RUNNER_TEMP/base" HEAD^1
+          # A project that cannot be read must not block the pull request that mends it.
+          if ! mcpdb diff "$RUNNER_TEMP/base" "$RUNNER_TEMP/base" > /dev/null; then
+            echo "The base branch has no project that can be read, so everything counts as new." >> "$GITHUB_STEP_SUMMARY"
+            rm -rf "$RUNNER_TEMP/base"
+            mkdir "$RUNNER_TEMP/base"
+          fi
           mcpdb diff "$RUNNER_TEMP/base" . --format markdown >> "$GITHUB_STEP_SUMMARY"
       - name: Write the review site
         if: ${{ !cancelled() }}

@@ -1,6 +1,7 @@
 package compiler
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"encoding/pem"
@@ -8,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"mcpdb/compiler/plan"
 	"mcpdb/hcl"
@@ -90,21 +90,24 @@ func (r accessReader) relative(path string) string {
 	return path
 }
 
-// publicKey identifies the keys in a file, whatever its line ends. The file may well
-// be missing: it is needed only where the gateway runs.
+// publicKey identifies what a file holds, whatever its line ends: one key as a release's
+// signature does, and a set of keys by its text. The file may well be missing, since
+// it is needed only where the gateway runs.
 func (r accessReader) publicKey(file string) plan.PublicKey {
 	key := plan.PublicKey{File: r.relative(file)}
 	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
 		return key
 	}
-	text, _ := os.ReadFile(file) // one that cannot be read is as good as missing
-	var der []byte
-	for block, rest := pem.Decode([]byte(strings.TrimSpace(strings.TrimPrefix(string(text), "\ufeff")))); block != nil; block, rest = pem.Decode(rest) {
-		der = append(der, block.Bytes...)
+	text, err := os.ReadFile(file)
+	if err != nil {
+		return key
 	}
-	if der != nil {
-		key.Fingerprint = fmt.Sprintf("%x", sha256.Sum256(der))
+	text = bytes.TrimSpace(bytes.TrimPrefix(text, []byte("\ufeff")))
+	content := bytes.Join(bytes.Fields(text), []byte(" "))
+	if block, rest := pem.Decode(text); block != nil && len(rest) == 0 && text[0] == '-' {
+		content = block.Bytes
 	}
+	key.Fingerprint = fmt.Sprintf("%x", sha256.Sum256(content))
 	return key
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"mcpdb/compiler/plan"
 	"mcpdb/db"
+	"mcpdb/hcl"
 	"mcpdb/runtime/tool"
 )
 
@@ -17,9 +18,9 @@ func (r *resolver) tableObject(t *table) plan.Object {
 		Kind: t.Kind, Name: t.FullName().String(), Comment: t.Comment, Scope: r.tableScope(t),
 		PrimaryKey: t.PrimaryKey, RowSecurity: t.RowSecurity, CheckOption: t.CheckOption,
 	}
-	for _, c := range t.columns {
+	for i, c := range t.columns {
 		o.Columns = append(o.Columns, plan.Column{
-			Name: c.Name, Type: c.Type, NotNull: c.NotNull, Default: c.Default, Generated: t.Columns[len(o.Columns)].Generated,
+			Name: c.Name, Type: c.Type, NotNull: c.NotNull, Default: c.Default, Generated: t.Columns[i].Generated,
 			Hidden: c.hidden, Pin: c.context, Comment: c.Comment,
 		})
 	}
@@ -28,15 +29,17 @@ func (r *resolver) tableObject(t *table) plan.Object {
 			o.UniqueKeys = append(o.UniqueKeys, plan.Key{Name: index.Name, Columns: index.Columns})
 		}
 	}
-	for _, key := range t.ForeignKeys {
-		foreign := plan.ForeignKey{Name: key.Name, Columns: key.Columns, Parent: key.ParentName().String(), References: key.References}
-		if i := slices.IndexFunc(t.references, func(ref *reference) bool { return ref.name == key.Name }); i >= 0 {
-			foreign.Parent, foreign.PinThrough = t.references[i].parent.FullName().String(), t.references[i] == t.through
-		}
-		o.ForeignKeys = append(o.ForeignKeys, foreign)
+	// A release names a table that is not selected only if a tool can reach it.
+	for _, ref := range t.references {
+		o.ForeignKeys = append(o.ForeignKeys, plan.ForeignKey{
+			Name: ref.name, Columns: columnNames(ref.from), Parent: ref.parent.FullName().String(), References: columnNames(ref.to),
+			PinThrough: ref == t.through,
+		})
 	}
-	for _, cascade := range t.Cascades {
-		o.Cascades = append(o.Cascades, plan.Cascade(cascade))
+	for _, c := range t.Cascades {
+		if onDelete(c) && t.allows(hcl.Delete) || !onDelete(c) && t.allows(hcl.Update) {
+			o.Cascades = append(o.Cascades, plan.Cascade(c))
+		}
 	}
 	if t.Kind != db.KindTable {
 		o.Code = []plan.Code{{Kind: t.Kind, Name: o.Name, Text: string(t.Definition)}}

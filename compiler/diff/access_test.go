@@ -151,6 +151,17 @@ func TestTrustGoesByTheKeyAndNotItsFile(t *testing.T) {
 	}
 }
 
+func TestAnotherKeyInAJWKSetIsWider(t *testing.T) {
+	with := func(x string) *plan.Snapshot {
+		dir := t.TempDir()
+		writeFile(t, filepath.Join(dir, "keys.json"), `{"keys": [{"kty": "OKP", "crv": "Ed25519", "x": "`+x+`"}]}`)
+		return accessIn(t, dir, strings.Replace(environment, "jwt {", "jwt {\npublic_key_file = \"keys.json\"", 1))
+	}
+	if diff.Compare(with("AAAA"), with("AAAA")) != nil || !widens(diff.Compare(with("AAAA"), with("BBBB"))) {
+		t.Error("want only another key to be a change, and a wider one")
+	}
+}
+
 func TestNoHashIsShown(t *testing.T) {
 	was, now := &plan.Snapshot{Access: &plan.Access{}}, accessIn(t, t.TempDir(), environment)
 	report := diff.NewReport(was, now)

@@ -41,9 +41,9 @@ func TestEverydayEdits(t *testing.T) {
 			[]string{"wider: the tools of bookings now show the column note."},
 		},
 		{
-			"operation dropped", edit{"staff.hcl", `, "delete"]`, `]`},
-			[]string{"narrower: the table bookings loses 1 tool to delete: bookings_delete."},
-			[]string{"wider: the table bookings gains 1 tool to delete: bookings_delete.", "wider: front_desk: the grant gains 1 tool: bookings_delete."},
+			"operation dropped", edit{"staff.hcl", `"update", `, ""},
+			[]string{"narrower: the table bookings loses 1 tool to update: bookings_update."},
+			[]string{"wider: the table bookings gains 1 tool to update: bookings_update.", "wider: front_desk: the grant gains 1 tool: bookings_update."},
 		},
 		{
 			"table removed", edit{"staff.hcl", `table "customers" {}`, ""},
@@ -197,10 +197,11 @@ func TestOtherNarrowings(t *testing.T) {
 	onEveryEngine(t, func(t *testing.T, h *hotel) {
 		base := h.snapshot(t)
 		edits := map[string]edit{
-			"hiding a key":     {"staff.hcl", `table "customers" {}`, `table "customers" { hide = ["id"] }`},
-			"dropping read":    {"staff.hcl", allOperations, `["create", "update"]`},
-			"listing tools":    {"staff.hcl", `table "hotels" {}`, `table "hotels" { tools = ["hotels_list"] }`},
-			"removing a child": {"customer.hcl", "table \"payments\" {\n    pin_through = \"payments\"\n  }", ""},
+			"hiding a key":                {"staff.hcl", `table "customers" {}`, `table "customers" { hide = ["id"] }`},
+			"dropping read":               {"staff.hcl", allOperations, `["create", "update"]`},
+			"dropping a cascading delete": {"staff.hcl", `, "delete"]`, "]"},
+			"listing tools":               {"staff.hcl", `table "hotels" {}`, `table "hotels" { tools = ["hotels_list"] }`},
+			"removing a child":            {"customer.hcl", "table \"payments\" {\n    pin_through = \"payments\"\n  }", ""},
 		}
 		switch h.engine {
 		case "postgres":

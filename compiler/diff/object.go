@@ -19,6 +19,9 @@ func (r recorder) objects(objects pair[[]plan.Object], tools *toolset) {
 	for _, o := range slices.Concat(objects.was, objects.now) {
 		maps.Copy(lookups, setOf(o.ReadBy))
 	}
+	objectName := func(o plan.Object) string { return o.Name }
+	came, went := gainedAndLost(pair[[]string]{each(objects.was, objectName), each(objects.now, objectName)})
+	oneSided := setOf(slices.Concat(came, went))
 	for was, now := range match(objects, func(o plan.Object) string { return o.Kind + " " + o.Name }) {
 		switch {
 		case now == nil:
@@ -29,7 +32,7 @@ func (r recorder) objects(objects pair[[]plan.Object], tools *toolset) {
 			r.newObject(now, tools, lookups)
 		default:
 			r.place.Object = now.Name
-			r.object(*was, *now, tools)
+			r.object(withoutKeysInto(oneSided, *was), withoutKeysInto(oneSided, *now), tools)
 			kept = append(kept, pair[plan.Object]{*was, *now})
 		}
 	}
@@ -41,6 +44,12 @@ func (r recorder) objects(objects pair[[]plan.Object], tools *toolset) {
 	}
 	r.place.Object = ""
 	r.tools("the server", tools.unclaimed(), tools, false)
+}
+
+// withoutKeysInto leaves out the foreign keys that come and go with their parents.
+func withoutKeysInto(parents set, o plan.Object) plan.Object {
+	o.ForeignKeys = slices.DeleteFunc(slices.Clone(o.ForeignKeys), func(key plan.ForeignKey) bool { return parents[key.Parent] })
+	return o
 }
 
 func named(o *plan.Object) string { return "the " + o.Kind + " " + o.Name }
@@ -57,6 +66,7 @@ func (r recorder) newObject(o *plan.Object, tools *toolset, lookups set) {
 	fact("tools", each(added, toolName))
 	fact("shown", columnNames(o.Columns, false))
 	fact("hidden", columnNames(o.Columns, true))
+	fact("a write also changes", each(o.Cascades, cascadeOf))
 	if o.Scope != nil {
 		facts = append(facts, o.Scope.Leaks...)
 	}
@@ -115,8 +125,11 @@ func (r recorder) object(was, now plan.Object, tools *toolset) {
 		take(&was.PrimaryKey, &now.PrimaryKey)
 		take(&was.UniqueKeys, &now.UniqueKeys)
 		take(&was.ForeignKeys, &now.ForeignKeys)
-		take(&was.Cascades, &now.Cascades)
 	}
+	cascades := take(&was.Cascades, &now.Cascades)
+	gained, lost := gainedAndLost(pair[[]string]{each(cascades.was, cascadeOf), each(cascades.now, cascadeOf)})
+	r.listing(plan.Wider, "a write to "+literally(name)+" now also changes %s", gained)
+	r.listing(plan.Narrower, "a write to "+literally(name)+" no longer changes %s", lost)
 	// The tools that come and go have sentences of their own.
 	was.Tools, now.Tools, was.ReadBy, now.ReadBy = tools.kept(was.Tools), tools.kept(now.Tools), tools.kept(was.ReadBy), tools.kept(now.ReadBy)
 	rest(r, name, was, now)
@@ -126,6 +139,10 @@ func (r recorder) object(was, now plan.Object, tools *toolset) {
 func plainKey(key plan.ForeignKey) plan.ForeignKey {
 	key.PinThrough = false
 	return key
+}
+
+func cascadeOf(c plan.Cascade) string {
+	return fmt.Sprintf("%s (its key %s is %s)", c.Table, c.Key, c.Action)
 }
 
 func keysOf(o *plan.Object) string {
@@ -139,9 +156,6 @@ func keysOf(o *plan.Object) string {
 	}
 	for _, key := range o.ForeignKeys {
 		lines = append(lines, fmt.Sprint(key.Name, " foreign key ", columns(key.Columns), " references ", key.Parent, " ", columns(key.References)))
-	}
-	for _, cascade := range o.Cascades {
-		lines = append(lines, fmt.Sprint(cascade.Key, " of ", cascade.Table, " ", cascade.Action))
 	}
 	return strings.Join(lines, "\n")
 }

@@ -52,7 +52,7 @@ type Object struct {
 	PrimaryKey  []string     `json:"primary_key,omitempty"`
 	UniqueKeys  []Key        `json:"unique_keys,omitempty"`
 	ForeignKeys []ForeignKey `json:"foreign_keys,omitempty"`
-	// Cascades are the foreign keys, of any table, that change rows when this table's do.
+	// Cascades are the foreign keys, of any table, that its operations can set off.
 	Cascades    []Cascade `json:"cascades,omitempty"`
 	RowSecurity bool      `json:"row_security,omitzero"`
 	CheckOption bool      `json:"check_option,omitzero"`
@@ -87,7 +87,7 @@ type Key struct {
 type ForeignKey struct {
 	Name    string   `json:"name"`
 	Columns []string `json:"columns"`
-	// Parent is the Name of an [Object], if that table is selected.
+	// Parent is the Name of an [Object]. Keys into other tables are left out.
 	Parent     string   `json:"parent"`
 	References []string `json:"references"`
 	// PinThrough says that this key decides whose a row is.
