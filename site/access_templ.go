@@ -406,7 +406,7 @@ func credentials(a plan.Account) templ.Component {
 			}
 		}
 		if len(a.Tokens) == 0 && a.JWT == nil {
-			templ_7745c5c3_Err = muted("Nothing yet, so it cannot call").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = muted("No token yet, so it cannot call").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -73,7 +73,7 @@ func TestInABrowser(t *testing.T) {
 	arrive(b, changesFile+"#wider-2")
 	same("order of changes", []string{"wider-1", "wider-2", "narrower-1", "neutral-1"}, browsertest.Eval[[]string](b, `[...document.querySelectorAll(".change")].map(e => e.id)`))
 	same("removed and added", []string{"null;", "perform free(old.id);", "room", "suite"}, []string{b.Text(":target del"), b.Text(":target ins"), b.Text("#neutral del b"), b.Text("#neutral ins b")})
-	b.Click(":target small a:last-child")
+	b.Click(":target dt div:last-child a")
 	b.Click(".diagrams a:not([aria-current]) .name")
 	b.Wait(`document.querySelector("h1").textContent == "payments"`)
 

@@ -17,7 +17,7 @@ import (
 // The most that the overview lists of one kind before it says "and more".
 const (
 	fewNames   = 14
-	fewChanges = 5
+	fewChanges = 8
 )
 
 func overviewPage(m *model) templ.Component {
@@ -951,11 +951,11 @@ func whoseRows(s *server) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		} else {
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 60, "Everyone’s")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 60, "The same rows for every caller")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = muted("· it has no context, so all its callers reach the same rows").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = muted("· it has no context").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

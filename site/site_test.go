@@ -45,12 +45,12 @@ func TestPagesSay(t *testing.T) {
 			"Each call is for one CUSTOMER_NAME · enforced by mcpdb on 2 of 4 objects",
 			"Who may call acme as ACME LTD, 2 tools portal as its claim sub, 2 tools reports as any CUSTOMER_NAME, reads only",
 			"1 warning 1 account chooses its own context 2 things reach past a pin 2 scopes are only claimed",
-			"index SQLite 1 tool → Can read hotels_in Can change Nothing Whose rows Everyone’s",
+			"index SQLite 1 tool → Can read hotels_in Can change Nothing Whose rows The same rows for every caller",
 		},
 		customerPage: {
 			"1 hidden column 2 scopes enforced 2 scopes only claimed 2 reach past a pin",
 			"1 warning from the build The name room_bookings_delete",
-			"room_bookings table 1 tool enforced pinned", "hotels_in query 1 tool claimed shared",
+			"room_bookings table delete enforced pinned", "hotels_in query read claimed shared",
 			"Enforced by mcpdb mcpdb writes the filter room_bookings Its tools reach only the caller’s rows. customer_name = CUSTOMER_NAME",
 			"Claimed by the author mcpdb adds no filter Database filters PORTAL.BOOK",
 			"room_bookings Deleting a row cascades to invoices.",
@@ -96,7 +96,7 @@ func TestPagesSay(t *testing.T) {
 			"Tools of index No account of this project is granted this server.",
 			"health and metrics on 127.0.0.1:9090", "dist no variables signed by release.pub SHA-256 bb22", "audit.retention = 30d",
 		},
-		changesFile: {"2 wider 1 narrower 1 neutral", "A tool was removed. gone / drop_all", "Book a room now. Book a suite now."},
+		changesFile: {"2 wider 1 narrower 1 neutral", "gone drop_all A tool was removed.", "Book a room now. Book a suite now."},
 		provenanceFile: {
 			"hotel_customer version 0f1e2d binary hotel_customer/hotel_customer SHA-256 cc33",
 			"Revision 4f2c9e1 Signing key SHA-256 bb22 Toolchain go1.26.0, building for linux/amd64 with gcc 12 Runtime source SHA-256 aa11",
