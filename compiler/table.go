@@ -228,11 +228,10 @@ func (r *resolver) addTable(t *table) {
 	object := r.tableObject(t)
 	for _, c := range t.columns {
 		if c.hidden {
-			object.Hidden = append(object.Hidden, c.Name)
+			r.hidden[object.Name] = append(r.hidden[object.Name], c.Name)
 		}
 	}
 	r.addObject(object)
-	r.hidden[object.Name] = object.Hidden
 
 	offered := r.offers(t)
 	names := labelsOf(offered)

@@ -112,10 +112,7 @@ func (r recorder) object(was, now plan.Object, tools *toolset) {
 	if r.scope(name, take(&was.Scope, &now.Scope)) {
 		was.ForeignKeys, now.ForeignKeys = each(was.ForeignKeys, plainKey), each(now.ForeignKeys, plainKey)
 	}
-	if !same(was.Columns, now.Columns) {
-		tools.explain(slices.Concat(now.Tools, now.ReadBy), r.columns(now.Name, take(&was.Columns, &now.Columns)))
-		take(&was.Hidden, &now.Hidden)
-	}
+	tools.explain(slices.Concat(now.Tools, now.ReadBy), r.columns(now.Name, take(&was.Columns, &now.Columns)))
 	r.code(name, take(&was.Code, &now.Code))
 	r.safeguard(take(&was.RowSecurity, &now.RowSecurity), "row security is turned on for "+name, "row security is turned off for "+name)
 	r.safeguard(take(&was.CheckOption, &now.CheckOption), name+" now has CHECK OPTION", name+" no longer has CHECK OPTION")
@@ -126,10 +123,16 @@ func (r recorder) object(was, now plan.Object, tools *toolset) {
 		take(&was.UniqueKeys, &now.UniqueKeys)
 		take(&was.ForeignKeys, &now.ForeignKeys)
 	}
-	cascades := take(&was.Cascades, &now.Cascades)
-	gained, lost := gainedAndLost(pair[[]string]{each(cascades.was, cascadeOf), each(cascades.now, cascadeOf)})
-	r.listing(plan.Wider, "a write to "+literally(name)+" now also changes %s", gained)
-	r.listing(plan.Narrower, "a write to "+literally(name)+" no longer changes %s", lost)
+	for was, now := range match(take(&was.Cascades, &now.Cascades), cascadeOf) {
+		switch {
+		case was == nil:
+			r.wider("a write to %s now also changes %s", name, cascadeOf(*now))
+		case now == nil:
+			r.narrower("a write to %s no longer changes %s", name, cascadeOf(*was))
+		default:
+			rest(r, "the key "+now.Key, *was, *now)
+		}
+	}
 	// The tools that come and go have sentences of their own.
 	was.Tools, now.Tools, was.ReadBy, now.ReadBy = tools.kept(was.Tools), tools.kept(now.Tools), tools.kept(was.ReadBy), tools.kept(now.ReadBy)
 	rest(r, name, was, now)

@@ -42,8 +42,6 @@ type Object struct {
 	Tools   []string `json:"tools"`
 	// ReadBy lists the tools of other tables that return rows of this one.
 	ReadBy []string `json:"read_by,omitempty"`
-	// Hidden lists the columns that no tool shows or sets.
-	Hidden []string `json:"hidden,omitempty"`
 	// Scope is nil in a server without contexts.
 	Scope *Scope `json:"scope,omitzero"`
 
