@@ -243,7 +243,7 @@ func (o *observed) outlastsAnUnwritableTrail(said func() string) {
 
 func TestManualListsEveryOutcomeAndEvent(t *testing.T) {
 	page := read(t, "docs/audit.md")
-	for _, word := range strings.Fields(strings.NewReplacer("[", "", "]", "").Replace(fmt.Sprint(audit.Outcomes, audit.Events))) {
+	for word := range strings.FieldsSeq(strings.NewReplacer("[", "", "]", "").Replace(fmt.Sprint(audit.Outcomes, audit.Events))) {
 		mustHold(t, page, " `"+word+"`")
 	}
 }

@@ -109,7 +109,10 @@ func (q *queue[T]) run(ctx context.Context) {
 	for last := false; !last; {
 		select {
 		case <-q.wake:
-			time.Sleep(linger)
+			select {
+			case <-time.After(linger):
+			case <-q.closing:
+			}
 		case <-q.closing:
 			last = true
 		}

@@ -20,12 +20,12 @@ const idleWorkers = 64
 
 // Serve answers requests on conn until the gateway closes it. It then cancels
 // the calls that are still running, and waits for them. It answers
-// [Client.Stats] from stats, or with zeros if there is none.
-func Serve(conn net.Conn, handle Handler, stats ...func() PoolStats) error {
+// [Client.Stats] from stats, which must not wait for the database.
+func Serve(conn net.Conn, handle Handler, stats func() PoolStats) error {
 	s := &session{
 		writer:  frameWriter{conn: conn},
 		handle:  handle,
-		stats:   append(stats, func() PoolStats { return PoolStats{} })[0],
+		stats:   stats,
 		running: map[uint64]context.CancelFunc{},
 		idle:    make(chan *job),
 		spare:   make(chan struct{}, idleWorkers),
