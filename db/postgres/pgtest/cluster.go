@@ -78,21 +78,24 @@ func (c *Cluster) launch() error {
 	if err := c.scratch.write(filepath.Join(dataDir, "postgresql.auto.conf"), fmt.Sprintf(settings, c.port)); err != nil {
 		return err
 	}
-	return c.control("start")
+	return c.control("start", "fast")
 }
 
 // Restart ends every session with a fast shutdown, and returns once the server
 // accepts connections again, on the same port.
-func (c *Cluster) Restart() error { return c.control("restart") }
+func (c *Cluster) Restart() error { return c.control("restart", "fast") }
 
 // Pause shuts the server down and keeps its files, until [Cluster.Resume].
-func (c *Cluster) Pause() error { return c.control("stop") }
+func (c *Cluster) Pause() error { return c.control("stop", "fast") }
 
-// Resume starts a paused server, on the same port.
-func (c *Cluster) Resume() error { return c.control("start") }
+// Crash is [Cluster.Pause] with no checkpoint and no goodbye to clients.
+func (c *Cluster) Crash() error { return c.control("stop", "immediate") }
 
-func (c *Cluster) control(action string) error {
-	err := c.scratch.run(c.Bin("pg_ctl"), action, "--wait", "--mode=fast", "--pgdata", dataDir, "--log", logFile)
+// Resume starts a paused or crashed server, on the same port.
+func (c *Cluster) Resume() error { return c.control("start", "fast") }
+
+func (c *Cluster) control(action, mode string) error {
+	err := c.scratch.run(c.Bin("pg_ctl"), action, "--wait", "--mode", mode, "--pgdata", dataDir, "--log", logFile)
 	if err != nil {
 		log, readErr := os.ReadFile(c.scratch.path(logFile))
 		return errors.Join(fmt.Errorf("%w\n%s", err, log), readErr)
