@@ -120,7 +120,7 @@ func TestWorkflowPassesActionlint(t *testing.T) {
 			t.Errorf("want the steps of %s, with no expression pasted into a shell: %q", job, scripts)
 		}
 	}
-	if _, review, _ := strings.Cut(workflow, "\nname:"); strings.Contains(review[:strings.Index(review, "\n  release:")], "secrets.") {
+	if upToRelease, _, _ := strings.Cut(workflow, "\n  release:"); strings.Contains(upToRelease, "secrets.") {
 		t.Error("a pull request gets a secret")
 	}
 }

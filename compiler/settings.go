@@ -16,7 +16,7 @@ func settingsOf[Block any](block Block, relative func(string) string) plan.Setti
 	settings := plan.Settings{}
 	var add func(name string, v reflect.Value)
 	add = func(name string, v reflect.Value) {
-		switch _, prints := v.Interface().(fmt.Stringer); {
+		switch _, prints := reflect.TypeAssert[fmt.Stringer](v); {
 		case v.Type() == reflect.TypeFor[hcl.Range]():
 		case v.Kind() == reflect.String:
 			settings[name] = relative(v.String())

@@ -79,17 +79,15 @@ func equal(a, b reflect.Value) bool {
 			}
 		}
 		return true
-	case reflect.Slice, reflect.Map:
-		if a.Len() != b.Len() {
-			return false
-		}
-		for key, item := range a.Seq2() {
-			if a.Kind() == reflect.Slice && !equal(item, b.Index(int(key.Int()))) ||
-				a.Kind() == reflect.Map && (!b.MapIndex(key).IsValid() || !equal(item, b.MapIndex(key))) {
+	case reflect.Slice:
+		for i := range min(a.Len(), b.Len()) {
+			if !equal(a.Index(i), b.Index(i)) {
 				return false
 			}
 		}
-		return true
+		return a.Len() == b.Len()
+	case reflect.Map:
+		return a.Len()+b.Len() == 0 || a.CanInterface() && reflect.DeepEqual(a.Interface(), b.Interface())
 	}
 	return a.Comparable() && a.Equal(b)
 }

@@ -26,12 +26,9 @@ func (r accessRecorder) grants(grants pair[[]plan.Grant]) {
 }
 
 func (r accessRecorder) newGrant(g *plan.Grant) {
-	terms := ""
+	terms := strings.Join(each(g.Pins, func(pin plan.Pin) string { return "; " + pin.Context + " is " + source(pin) }), "")
 	if g.ReadOnly {
 		terms += "; it is read-only"
-	}
-	for _, pin := range g.Pins {
-		terms += "; " + pin.Context + " is " + source(pin)
 	}
 	if g.Rate > 0 {
 		terms += "; the rate is " + number(g.Rate)

@@ -158,7 +158,7 @@ func (m *mutator) inside(path string, was, now reflect.Value, holds reflect.Type
 }
 
 func (m *mutator) leaf(path string, v reflect.Value) {
-	switch moment, isTime := v.Interface().(time.Time); {
+	switch moment, isTime := reflect.TypeAssert[time.Time](v); {
 	case v.IsZero() && v.Kind() != reflect.Map:
 		m.try(path, v, sample(v.Type()).Interface(), "set clear")
 	case isTime:

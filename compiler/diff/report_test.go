@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"unicode"
@@ -127,7 +128,7 @@ func checkMarkdown(t *testing.T, markdown string) {
 			if words := node.(*ast.Text).Value(source); liveOnGitHub.Match(words) {
 				t.Fatalf("GitHub would act on %q in:\n%s", words, markdown)
 			}
-		case strings.Contains(" Document Heading Paragraph List ListItem TextBlock Emphasis FencedCodeBlock ", " "+kind+" "):
+		case slices.Contains(strings.Fields("Document Heading Paragraph List ListItem TextBlock Emphasis FencedCodeBlock"), kind):
 			nodes[kind]++
 		default:
 			t.Fatalf("a %s in:\n%s", kind, markdown)

@@ -158,24 +158,8 @@ func withoutColumns(text string, columns []tool.Column, unread set) string {
 	if opening == nil {
 		return text
 	}
-	head, tail := text[:opening[1]], text[opening[1]:]
-	var items []string
-	depth, start := 0, 0
-	ended := tail + " from " // as RETURNING has none
-	for _, at := range listToken.FindAllStringIndex(ended, -1) {
-		token := ended[at[0]:at[1]]
-		if token == "(" {
-			depth++
-		} else if token == ")" {
-			depth--
-		} else if depth == 0 && (token == ", " || token == " from ") {
-			items, start = append(items, ended[start:at[0]]), at[1]
-			if token == " from " {
-				tail = tail[at[0]:]
-				break
-			}
-		}
-	}
+	head := text[:opening[1]]
+	items, tail := splitList(text[opening[1]:])
 	if len(items) != len(columns) {
 		return text
 	}
@@ -189,4 +173,22 @@ func withoutColumns(text string, columns []tool.Column, unread set) string {
 		return tail
 	}
 	return head + strings.Join(kept, ", ") + tail
+}
+
+// splitList returns the items that text starts with, up to its FROM or its end.
+func splitList(text string) (items []string, rest string) {
+	depth, start := 0, 0
+	for _, at := range listToken.FindAllStringIndex(text, -1) {
+		switch token := text[at[0]:at[1]]; {
+		case token == "(":
+			depth++
+		case token == ")":
+			depth--
+		case depth == 0 && token == ", ":
+			items, start = append(items, text[start:at[0]]), at[1]
+		case depth == 0 && token == " from ":
+			return append(items, text[start:at[0]]), text[at[0]:]
+		}
+	}
+	return append(items, text[start:]), ""
 }

@@ -102,7 +102,7 @@ func (r toolRecorder) tool(was, now tool.Tool) {
 	}
 
 	// Fragments can differ where their text does not, and rest then shows how.
-	if text.was != text.now && !(same(was.SQL, now.SQL) && same(was.Guards, now.Guards) && same(was.Probe, now.Probe)) {
+	if text.was != text.now && (!same(was.SQL, now.SQL) || !same(was.Guards, now.Guards) || !same(was.Probe, now.Probe)) {
 		r.of(plan.SQLChange).showing(text.was, text.now).wider("the SQL changes")
 		take(&was.SQL, &now.SQL)
 		take(&was.Guards, &now.Guards)
