@@ -51,7 +51,6 @@ func (c *call) admit(r *http.Request) *refusal {
 		return refused
 	}
 	record.Account = who.account.name
-	connectionOf(r).markKnown()
 
 	owner, name := splitRoute(r.URL.Path)
 	c.grant = who.account.grants[name]

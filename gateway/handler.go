@@ -85,6 +85,9 @@ func (g *Gateway) route(w http.ResponseWriter, r *http.Request, c *call) *refusa
 			return tooFast
 		}
 	}
+	conn := connectionOf(r)
+	conn.beginCall()
+	defer conn.endCall()
 	return g.receive(w, r, c)
 }
 
@@ -201,7 +204,7 @@ func (g *Gateway) refuse(w http.ResponseWriter, r *http.Request, c *call, refuse
 }
 
 // answerStranger bounds the answers that the memory budget does not count. Over
-// HTTP/1, or on a caller's own connection, the limit on connections does that.
+// HTTP/1, or on a connection that has made a call, the limit on connections does that.
 func (g *Gateway) answerStranger(w http.ResponseWriter, r *http.Request, answer func()) {
 	control := http.NewResponseController(w)
 	_ = control.SetWriteDeadline(time.Now().Add(hurriedTimeout))

@@ -127,6 +127,22 @@ func TestIdleStrangersMakeRoomAndFillNoLog(t *testing.T) {
 	wantEqual(t, "few complaints", true, strings.Count(f.log.String(), "a connection failed") <= 12)
 }
 
+func TestCallersMakeRoomOnlyOnceAtRest(t *testing.T) {
+	l := &listener{limit: 2}
+	busy, resting, newcomer := &connection{listener: l}, &connection{listener: l}, &connection{listener: l}
+	for _, c := range []*connection{busy, resting} {
+		l.add(c)
+		c.beginCall()
+	}
+	resting.endCall()
+	wantEqual(t, "the newcomer is turned away", true, l.add(newcomer) == newcomer)
+	l.strangers.Init()
+	for _, c := range []*connection{busy, resting} {
+		c.lastCall.Store(-int64(minRest))
+	}
+	wantEqual(t, "the one at rest makes room", true, l.add(newcomer) == resting)
+}
+
 func TestFloodOfRefusalsIsSummedUp(t *testing.T) {
 	f := newFixture(t, newManifest("shop"))
 	f.project.Gateway.AdminListen = "127.0.0.1:0"
@@ -161,9 +177,7 @@ func TestLargeHeadersAreRefused(t *testing.T) {
 func TestAdmittingATokenDoesNotAllocate(t *testing.T) {
 	f := startShop(t)
 	check(t, f.reload(func(p *hcl.Project) { p.Accounts[0].Grants[0].Rate = 1e9 }))
-	conn := new(connection)
-	conn.known.Store(true)
-	req, c := f.request("/mcp/alice/shop", "").WithContext(withConnection(t.Context(), conn)), new(call)
+	req, c := f.request("/mcp/alice/shop", ""), new(call)
 	wantEqual(t, "allocations", 0, testing.AllocsPerRun(1000, func() {
 		if c.record.Start = time.Now(); f.admit(req, c) != nil || c.grant.limit.delay(c.customer(), c.record.Start) != 0 {
 			t.Fatal("refused")

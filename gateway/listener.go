@@ -11,27 +11,34 @@ import (
 	"time"
 )
 
-// backlogGrace is how long connections that the system has taken get to be accepted.
-const backlogGrace = 250 * time.Millisecond
+const (
+	// backlogGrace is how long connections that the system has taken get to be accepted.
+	backlogGrace = 250 * time.Millisecond
+	// minRest is how long after its last call a connection may be displaced. Its reply has left by then.
+	minRest = 10 * time.Second
+	// maxSearch bounds the search for a connection at rest.
+	maxSearch = 100
+)
 
-// listener bounds the open connections. When it is full, a new one displaces the
-// oldest that has never shown a credential, so idle strangers cannot keep callers out.
+// listener bounds the open connections. When it is full, a new one displaces one
+// that has made no call, or none lately, so holding connections keeps nobody out.
 type listener struct {
 	*net.TCPListener
 	limit int
 
-	mu        sync.Mutex
-	open      int
-	strangers list.List // of *connection, oldest first
+	mu                 sync.Mutex
+	strangers, callers list.List // of *connection; strangers are oldest first
 }
 
 // connection is one client's connection.
 type connection struct {
 	batchingConn
 	listener *listener
-	known    atomic.Bool
-	place    *list.Element // among the strangers
-	closing  sync.Once
+	place    *list.Element // in one of its lists, or nil once closed
+
+	known    atomic.Bool // a call on it has been admitted
+	calls    atomic.Int64
+	lastCall atomic.Int64 // its end, since epoch
 }
 
 func listen(ctx context.Context, address string, limit int) (*listener, error) {
@@ -66,16 +73,27 @@ func (l *listener) add(c *connection) (displaced *connection) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	c.place = l.strangers.PushBack(c)
-	if l.open++; l.open > l.limit {
-		return l.strangers.Front().Value.(*connection)
+	if l.strangers.Len()+l.callers.Len() <= l.limit {
+		return nil
 	}
-	return nil
+	// Newcomers need some room of their own, or each would displace the one before.
+	if l.strangers.Len() <= 1+l.limit/10 {
+		now := time.Since(epoch)
+		for range min(maxSearch, l.callers.Len()) {
+			caller := l.callers.Front().Value.(*connection)
+			if caller.calls.Load() == 0 && now-time.Duration(caller.lastCall.Load()) > minRest {
+				return caller
+			}
+			l.callers.MoveToBack(caller.place)
+		}
+	}
+	return l.strangers.Front().Value.(*connection)
 }
 
 func (l *listener) isEmpty() bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.open == 0
+	return l.strangers.Len()+l.callers.Len() == 0
 }
 
 // stopAccepting closes the listener. Closing resets the connections that wait in
@@ -88,24 +106,34 @@ func (l *listener) stopAccepting(ctx context.Context) {
 	_ = l.Close()
 }
 
-// markKnown notes that the client has shown a credential.
-func (c *connection) markKnown() {
-	if c.known.Load() {
+// beginCall takes the listener's lock only for a connection's first.
+func (c *connection) beginCall() {
+	if c.calls.Add(1); c.known.Load() || c.known.Swap(true) {
 		return
 	}
-	c.known.Store(true)
-	c.listener.mu.Lock()
-	defer c.listener.mu.Unlock()
-	c.listener.strangers.Remove(c.place)
+	l := c.listener
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if c.place != nil {
+		l.strangers.Remove(c.place)
+		c.place = l.callers.PushBack(c)
+	}
+}
+
+func (c *connection) endCall() {
+	c.lastCall.Store(int64(time.Since(epoch)))
+	c.calls.Add(-1)
 }
 
 func (c *connection) Close() error {
-	c.closing.Do(func() {
-		c.listener.mu.Lock()
-		defer c.listener.mu.Unlock()
-		c.listener.strangers.Remove(c.place)
-		c.listener.open--
-	})
+	l := c.listener
+	l.mu.Lock()
+	if c.place != nil {
+		l.strangers.Remove(c.place) // a list ignores an element of another
+		l.callers.Remove(c.place)
+		c.place = nil
+	}
+	l.mu.Unlock()
 	return c.Conn.Close()
 }
 

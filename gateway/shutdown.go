@@ -103,6 +103,7 @@ func sleep(ctx context.Context, d time.Duration) bool {
 
 // await polls, so that calls need do no more than count themselves.
 func await(ctx context.Context, happened func() bool) {
-	for !happened() && sleep(ctx, 10*time.Millisecond) {
+	for !happened() && ctx.Err() == nil {
+		sleep(ctx, 10*time.Millisecond)
 	}
 }

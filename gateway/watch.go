@@ -53,6 +53,7 @@ func (g *Gateway) Watch(ctx context.Context, project *hcl.Project, signals <-cha
 		restless, unread = 0, false
 		switch {
 		case changed:
+			retry = firstRetry
 			w.reloadConfig(ctx, "the config changed")
 		case g.reloading.Load() > 0:
 			failedAt = time.Now()
