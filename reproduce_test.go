@@ -81,7 +81,7 @@ func TestBuildsAreReproducible(t *testing.T) {
 		w.run("mcpdb", "lock", "--from", "dictionary")
 	})
 
-	home, err := os.MkdirTemp("", "another user ")
+	home, err := os.MkdirTemp("", "another user ") //nolint:usetesting // no other user could enter t.TempDir
 	succeed(t, err)
 	t.Cleanup(func() { first.run("sh", "-c", `chmod -R u+w "$0" && rm -r "$0"`, home) })
 	second := &workspace{t, filepath.Join(home, "project"), slices.Concat(os.Environ(), []string{

@@ -104,7 +104,7 @@ func (c *Checked) addMissing(granter db.Granter, grants []db.Grant, held []db.He
 		privilege := granter.Describe(g.Right, lacking)
 		c.Findings = append(c.Findings, db.Finding{
 			Kind: db.MissingGrant, Privilege: privilege, Tools: g.Tools,
-			Message: fmt.Sprintf("%s lacks %s. %s", c.Account, privilege, purpose(g, 0)),
+			Message: fmt.Sprintf("%s lacks %s. %s", c.Account, privilege, purpose(g, db.Some(g.Tools))),
 		})
 	}
 }
@@ -143,8 +143,8 @@ func (c *Checked) addExcess(granter db.Granter, needed *Privileges, held []db.He
 		if !isNeeded && !h.Partial {
 			extra = nil
 		}
-		// Where needs are unknown, a DBA may have granted it with good reason.
-		f := db.Finding{Kind: db.ExcessPrivilege, Warning: len(needed.Unknown) > 0, Privilege: granter.Describe(h.Right, extra)}
+		// Where needs are unknown, a DBA may have granted an object with good reason.
+		f := db.Finding{Kind: db.ExcessPrivilege, Warning: len(needed.Unknown) > 0 && h.Kind != "", Privilege: granter.Describe(h.Right, extra)}
 		holder := c.Account
 		if h.Public {
 			f.Kind, f.Warning, holder = db.PublicPrivilege, true, "Every account, through PUBLIC,"

@@ -155,27 +155,22 @@ func (p *Privileges) Script() (string, error) {
 	if !hasAccounts {
 		return sqlComment("SQLite has no accounts, so " + servers + " needs no grants. The permissions of the database's file and folder decide what it can do."), nil
 	}
-	script := sqlComment(fmt.Sprintf("The least that %s needs to run %s, as of the lock files. It revokes nothing: "+
-		`afterwards, "mcpdb check" says what the account lacks, and what it has besides.`, p.Account, servers))
+	paragraphs := []string{sqlComment(fmt.Sprintf("The least that %s needs to run %s, as of the lock files. It revokes nothing: "+
+		`afterwards, "mcpdb check" says what the account lacks, and what it has besides.`, p.Account, servers))}
 	if len(p.Unknown) > 0 {
-		script += "--\n" + sqlComment("THIS MAY NOT BE ENOUGH. The needs of the following cannot be known beforehand:")
+		paragraphs = append(paragraphs, sqlComment("THIS MAY NOT BE ENOUGH. The needs of the following cannot be known beforehand:"))
 	}
 	for _, unknown := range p.Unknown {
-		script += "--\n" + sqlComment(unknown.Reason+" Tools: "+strings.Join(unknown.Tools, ", ")+".")
+		paragraphs = append(paragraphs, sqlComment(unknown.Reason+" Tools: "+strings.Join(unknown.Tools, ", ")+"."))
 	}
-	statements, err := granter.Script(p.Account, p.Grants, func(g db.Grant) string { return sqlComment(purpose(g, len(g.Tools))) })
-	return script + "\n" + statements, err
+	statements, err := granter.Script(p.Account, p.Grants, func(g db.Grant) string { return sqlComment(purpose(g, strings.Join(g.Tools, ", "))) })
+	return strings.Join(paragraphs, "--\n") + "\n" + statements, err
 }
 
-// purpose says who needs a grant, naming the first few of its tools.
-func purpose(g db.Grant, few int) string {
-	text := "For every call"
-	if len(g.Tools) > few {
-		text = "For " + db.Some(g.Tools)
-	} else if len(g.Tools) > 0 {
-		text = "For " + strings.Join(g.Tools, ", ")
-	}
-	if text += "."; len(g.Via) > 0 {
+// purpose says who needs a grant, given a list of its tools.
+func purpose(g db.Grant, tools string) string {
+	text := "For " + cmp.Or(tools, "every call") + "."
+	if len(g.Via) > 0 {
 		text += " Used in " + db.Some(g.Via) + "."
 	}
 	if g.AnyColumn {

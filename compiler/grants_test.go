@@ -256,6 +256,25 @@ x"."a;b" ("c )" int, ":relid" int, d int);
 	a.prove(t, "delete from docs", `docs_insert {"row":{"title":"t","pages":1}}`, `docs_insert {"row":{"id":-1,"title":"t","pages":1}}`, `doubled_list {}`, `sized {"s":"l"}`, `odd {}`)
 }
 
+func TestGrantsFollowCuratedWrites(t *testing.T) {
+	t.Parallel()
+	newAgent(t, `
+		create table stock (item text primary key, n int, cost int); create table moved (item text, n int, secret text);
+		create table queue (id int primary key, job text, secret text); create table history (at date, row_data text, secret text);
+		create function keep() returns trigger language plpgsql as $$ begin insert into history (row_data) select row(old.*)::text; return old; end $$;
+		create trigger keep before delete on queue for each row execute function keep();
+		insert into queue values (1)`, `
+		query "put" {
+			sql    = "insert into stock (item, n) values (:item, 1) on conflict (item) do update set n = stock.n + 1"
+			writes = true
+			param "item" { type = "string" }
+		}
+		query "take" {
+			sql    = "with gone as (delete from queue returning job) insert into moved (item) select job from gone"
+			writes = true
+		}`).prove(t, "insert into queue values (1) on conflict do nothing", `put {"item":"x"}`, `take {}`)
+}
+
 func TestGrantsFollowInvokerViews(t *testing.T) {
 	t.Parallel()
 	if newPostgres(t, "").query("select current_setting('server_version_num')::int < 150000") == "t" {
@@ -327,6 +346,7 @@ func TestCheckReports(t *testing.T) {
 		{"grant execute on function pg_ls_dir(text) to AGENT", "revoke all on function pg_ls_dir(text) from AGENT", "AGENT has execute on routine pg_catalog.pg_ls_dir(text),", false},
 		{"grant execute on function backdoor to public", "revoke all on function backdoor from public", "public_privilege: Every account, through PUBLIC, has execute on routine public.backdoor()", true},
 		{"grant select on spare to public", "revoke all on spare from public", "PUBLIC, has select on table public.spare,", true},
+		{"grant select (id) on t to AGENT with grant option", "revoke grant option for select (id) on t from AGENT", "AGENT can pass on its privileges on public.t,", false},
 		{"alter role AGENT superuser", "alter role AGENT nosuperuser", "superuser: AGENT is a superuser", false},
 		{"alter role AGENT createrole", "alter role AGENT nocreaterole", "powerful_role: AGENT has CREATEROLE", false},
 		{"grant pg_read_server_files to AGENT", "revoke pg_read_server_files from AGENT", "AGENT is a member of pg_read_server_files", false},

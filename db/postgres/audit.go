@@ -21,9 +21,13 @@ const insufficientPrivilege = "42501"
 
 // Audit implements [db.Auditor]. Preparing a statement checks only its schemas' privileges, so the rest are asked for.
 func (e Engine) Audit(ctx context.Context, src source.Source, request db.AuditRequest) (*db.Audit, error) {
+	account, needs, err := e.Login(src, false)
+	if err != nil {
+		return nil, err
+	}
 	conn, err := pg.Connect(ctx, src, "mcpdb check")
 	if err != nil {
-		if account, needs, _ := e.Login(src, false); needs != nil && strings.Contains(err.Error(), insufficientPrivilege) {
+		if strings.Contains(err.Error(), insufficientPrivilege) {
 			err = fmt.Errorf("%w; %s lacks %s", err, account, e.Describe(needs[0].Right, nil))
 		}
 		return nil, err
@@ -48,6 +52,8 @@ func (e Engine) Audit(ctx context.Context, src source.Source, request db.AuditRe
 	if err != nil {
 		return nil, fmt.Errorf("read the account's privileges: %w", err)
 	}
+	// It has connected, whatever name a pooler gives the database.
+	audit.Held = append(audit.Held, db.Held{Right: needs[0].Right})
 	return audit, nil
 }
 
@@ -84,8 +90,8 @@ union all
 select privilege, 'schema', '', nspname, '', null, false, has_schema_privilege('public', oid, privilege), privilege = 'usage' or pg_has_role(nspowner, 'member')
 from schemas, unnest('{usage,create}'::text[]) privilege where has_schema_privilege(oid, privilege) and (ordinary or privilege = 'usage')
 union all
-select privilege, 'database', '', datname, '', null, false, has_database_privilege('public', oid, privilege), privilege = 'connect' or pg_has_role(datdba, 'member')
-from pg_database, unnest('{connect,create}'::text[]) privilege where datname = current_database() and has_database_privilege(oid, privilege)`
+select 'create', 'database', '', datname, '', null, false, has_database_privilege('public', oid, 'create'), pg_has_role(datdba, 'member')
+from pg_database where datname = current_database() and has_database_privilege(oid, 'create')`
 
 const powersQuery = `
 select current_user as account, me.rolsuper as superuser,
@@ -97,6 +103,12 @@ select current_user as account, me.rolsuper as superuser,
     from pg_roles r where pg_has_role(r.oid, 'member') and rolname <> 'pg_database_owner' and (rolname ~ '^pg_' or not pg_has_role(r.oid, 'usage'))
     order by 1) as roles,
   me.rolbypassrls as bypasses,
+  array(select distinct label from (
+    select oid::regclass::text, relowner, relacl from pg_class
+    union all select c.oid::regclass::text, relowner, attacl from pg_attribute join pg_class c on c.oid = attrelid where attacl is not null
+    union all select oid::regprocedure::text, proowner, proacl from pg_proc where proacl is not null
+    union all select format('the schema %I', nspname), nspowner, nspacl from pg_namespace) o (label, owner, acl), aclexplode(acl)
+    where case when is_grantable and grantee <> owner then pg_has_role(grantee, 'member') end order by 1) as grantable,
   array(select c.oid::regclass::text from pg_class c join pg_namespace n on n.oid = c.relnamespace
     where c.relrowsecurity and not row_security_active(c.oid)
       and (n.nspname, c.relname) in (select * from json_to_recordset($1) as g (schema name, name name)) order by 1) as unfiltered,
@@ -115,6 +127,7 @@ func (in *inspector) readPowers(audit *db.Audit, grants []db.Grant) error {
 		Bypasses   bool     `json:"bypasses"`
 		Roles      []string `json:"roles"`
 		Unfiltered []string `json:"unfiltered"`
+		Grantable  []string `json:"grantable"`
 		Owned      []string `json:"owned"`
 	}](in.ctx, in.conn, powersQuery, asJSON(grants))
 	if err != nil {
@@ -131,6 +144,9 @@ func (in *inspector) readPowers(audit *db.Audit, grants []db.Grant) error {
 	}
 	if len(powers.Owned) > 0 {
 		audit.Report(db.Owner, "owns %s, and can alter or drop what it owns", db.Some(powers.Owned))
+	}
+	if len(powers.Grantable) > 0 {
+		audit.Report(db.ExcessPrivilege, "can pass on its privileges on %s, which it holds WITH GRANT OPTION", db.Some(powers.Grantable))
 	}
 	if powers.Bypasses {
 		audit.Report(db.BypassesPolicies, "has BYPASSRLS, so the policies of %s do not apply to it", cmp.Or(db.Some(powers.Unfiltered), "all tables"))

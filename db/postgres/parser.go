@@ -51,7 +51,7 @@ func (p *parser) parse(f *function, rowType string) (*parsed, error) {
 		maps.Copy(b.variables, map[string]string{"new": nullOf(rowType), "old": nullOf(rowType), "tg_op": nullOf("text"), "tg_table_name": nullOf("name")})
 	}
 	if b.read() != nil {
-		return &parsed{unknown: []string{"has text that cannot be read"}}, nil
+		return &parsed{unknown: []string{"has text that cannot be read"}}, nil //nolint:nilerr // which the script then says
 	}
 	result := new(parsed)
 	for _, s := range b.opaque {
