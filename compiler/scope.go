@@ -120,7 +120,7 @@ func (r *resolver) leaks(t *table) (leaks []string) {
 		// The rows that a pin_through key leads from are the same caller's.
 		own := slices.ContainsFunc(t.children, func(ref *reference) bool {
 			return ref == ref.child.through && ref.name == c.Key && len(ref.child.config.Pins) == 0 && len(ref.child.Cascades)+len(ref.child.Triggers) == 0 &&
-				strings.HasSuffix(c.Action, "cascade") && (c.Table == ref.child.sql || c.Table == ref.child.Name)
+				strings.HasSuffix(c.Action, "cascade") && slices.Contains([]string{ref.child.sql, ref.child.Name, ref.child.FullName().String()}, c.Table)
 		})
 		reach := "rows there, whoever they belong to"
 		if own {

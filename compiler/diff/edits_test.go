@@ -271,3 +271,15 @@ func TestChangesInTheDatabase(t *testing.T) {
 		was = now
 	}
 }
+
+func TestCascadeThatStopsKeepingToTheCaller(t *testing.T) {
+	onEveryEngine(t, func(t *testing.T, h *hotel) {
+		shared := h.snapshot(t, edit{"customer.hcl", `pin_through = "payments"`, `scope = "shared"`})
+		changes := diff.Compare(h.snapshot(t), shared)
+		if !widens(changes) || !slices.ContainsFunc(changes, func(c plan.Change) bool {
+			return strings.Contains(c.Before, "the caller's own rows") && strings.Contains(c.After, "whoever they belong to")
+		}) {
+			t.Errorf("the cascade into payments is not shown: %v", changes)
+		}
+	})
+}
