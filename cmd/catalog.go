@@ -4,12 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
@@ -35,8 +33,9 @@ func (a *app) catalog() *cobra.Command {
 		Long: `List the tables, views, routines and sequences that the database's account could expose, and
 why not where it cannot. It reads no table's rows.
 
-A pattern matches a whole name in any letter case, with or without its schema or package.
-* stands for any letters and ? for one; quote them to keep them from the shell.`,
+A pattern matches a whole name in any letter case, and its schema or package only if it has a dot.
+* stands for any letters and ? for one; quote them to keep them from the shell. With --hcl or --add,
+a name without those means one object, and NAME() the routine where a table has that name too.`,
 		Example: `  mcpdb catalog 'order*'
   mcpdb catalog --add orders customers
   mcpdb catalog --hcl 'billing.*' --operations read,create
@@ -129,7 +128,9 @@ func (a *app) runCatalog(ctx context.Context, flags catalogFlags, patterns []str
 		return err
 	}
 	done := a.working("Reading the catalog of %s", database.Name.Value)
-	l, err := compiler.List(ctx, project, compiler.ListOptions{Database: database, Server: server, Patterns: patterns, Export: flags.export})
+	l, err := compiler.List(ctx, project, compiler.ListOptions{
+		Database: database, Server: server, Patterns: patterns, Selecting: flags.add || flags.asHCL, Export: flags.export,
+	})
 	done()
 	switch {
 	case err != nil:
@@ -139,7 +140,7 @@ func (a *app) runCatalog(ctx context.Context, flags catalogFlags, patterns []str
 	case flags.site != "":
 		return a.writePicker(l, flags.site)
 	case flags.add:
-		return a.addBlocks(project, server, l, flags.operations, patterns)
+		return a.addBlocks(project, server, l, flags.operations)
 	case flags.asHCL:
 		blocks, _, err := a.blocks(l, flags.operations)
 		fmt.Fprint(a.stdout, blocks)
@@ -170,15 +171,13 @@ func (a *app) blocks(l *listing.Listing, operations []string) (text string, tool
 	return text, tools, nil
 }
 
-// addBlocks writes what nobody has read yet, so a wildcard brings in no writes unless they were asked for.
-func (a *app) addBlocks(project *hcl.Project, server *hcl.Server, l *listing.Listing, operations, patterns []string) error {
-	cautious := slices.Equal(operations, []string{string(hcl.Read)}) && strings.ContainsAny(strings.Join(patterns, ""), "*?")
+// addBlocks writes what nobody has read yet, so a wildcard brings in no routine or sequence that writes.
+func (a *app) addBlocks(project *hcl.Project, server *hcl.Server, l *listing.Listing, operations []string) error {
 	l.Objects = slices.DeleteFunc(l.Objects, func(o *listing.Object) bool {
-		named := slices.ContainsFunc(patterns, func(pattern string) bool { return strings.EqualFold(pattern, o.Label) })
 		switch {
 		case o.Selected:
 			a.progress("%s has %s already.", l.Server, hcl.OneLine(o.Label))
-		case cautious && !named && o.Problem == "" && o.Block != "table" && !o.OnlyReads:
+		case !o.Named && o.Problem == "" && o.Block != "table" && !o.OnlyReads:
 			a.progress("Left out the %s %s, which may change data. To add it, give its whole name.", o.Kind, hcl.OneLine(o.Label))
 		default:
 			return false
@@ -193,9 +192,13 @@ func (a *app) addBlocks(project *hcl.Project, server *hcl.Server, l *listing.Lis
 		return err
 	}
 	file, err := project.AddToServer(server, blocks)
-	if err == nil {
-		_, err = fmt.Fprintf(a.stdout, "Added %s to %s, in %s\n", count(tools, "tool"), l.Server, file)
+	if err != nil {
+		return err
 	}
+	for _, o := range l.Chosen(operations) {
+		fmt.Fprintf(a.stdout, "%s %s: %s\n", o.Kind, hcl.OneLine(o.Label), abilities(o))
+	}
+	_, err = fmt.Fprintf(a.stdout, "Added %s to %s, in %s\n", count(tools, "tool"), l.Server, file)
 	return err
 }
 
@@ -212,70 +215,4 @@ func (a *app) writePicker(l *listing.Listing, dir string) error {
 		_, err = fmt.Fprintf(a.stdout, "Open %s to pick from %s\n", file, count(len(l.Objects), "object"))
 	}
 	return err
-}
-
-func (a *app) printListing(l *listing.Listing) error {
-	if len(l.Objects) == 0 {
-		a.progress("The account sees no table, routine or sequence in %s.", l.Database)
-		return nil
-	}
-	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
-	printCells(table, "KIND", "NAME", "CAN", "NOTES")
-	exposable := 0
-	for _, o := range l.Objects {
-		if o.Problem == "" {
-			exposable++
-		}
-		printCells(table, o.Kind, o.Label, abilities(o), strings.Join(notes(o), " "))
-	}
-	err := table.Flush()
-	a.progress("\n%d of %s can be exposed. Select some with \"mcpdb catalog --add NAME...\", or browse them with --site DIR.", exposable, count(len(l.Objects), "object"))
-	return err
-}
-
-func printCells(w io.Writer, cells ...string) {
-	for i, cell := range cells {
-		cells[i] = hcl.OneLine(cell)
-	}
-	fmt.Fprintln(w, strings.Join(cells, "\t"))
-}
-
-func abilities(o *listing.Object) string {
-	switch {
-	case o.Problem != "":
-		return "-"
-	case o.Block == "table":
-		return strings.Join(o.Operations(), ",")
-	}
-	return "call"
-}
-
-// notes are sentences on what stands in an object's way, and what its block must say.
-func notes(o *listing.Object) (notes []string) {
-	add := func(applies bool, format string, args ...any) {
-		if applies {
-			notes = append(notes, fmt.Sprintf(format, args...))
-		}
-	}
-	add(o.Selected, "Selected.")
-	add(o.Signature != "", "Overload with signature = %s.", hcl.Quote(o.Signature))
-	add(o.Overload > 0, "Overload %d: %s.", o.Overload, o.Parameters)
-	if o.Problem != "" {
-		return append(notes, o.Problem)
-	}
-	for _, c := range o.Columns {
-		add(c.Problem != "", "Must hide %s: %s.", c.Name, c.Problem)
-	}
-	var operations []string
-	for i, refusal := range o.Refusals { // those with one reason share a sentence
-		operations = append(operations, refusal.Operation)
-		if i+1 == len(o.Refusals) || o.Refusals[i+1].Reason != refusal.Reason {
-			add(true, "No %s: %s.", strings.Join(operations, " or "), refusal.Reason)
-			operations = nil
-		}
-	}
-	for _, t := range o.Tools {
-		add(t.Rename != "", "%s needs a name, such as %s.", t.Name, t.Rename)
-	}
-	return notes
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -23,6 +22,8 @@ type ListOptions struct {
 	Server *hcl.Server
 	// Patterns match names in any letter case, with * and ?. None means everything.
 	Patterns []string
+	// Selecting says that what matches is to be exposed. A name without a wildcard then means one object.
+	Selecting bool
 	// Export is a folder to read Oracle's dictionary from.
 	Export string
 }
@@ -31,6 +32,8 @@ type ListOptions struct {
 type candidate struct {
 	db.Listed
 	object *listing.Object
+	// ownLabel has neither schema nor package, and fullLabel both.
+	ownLabel, fullLabel string
 }
 
 // List reads what a database's account could expose. It selects every object as a
@@ -41,7 +44,7 @@ func List(ctx context.Context, project *hcl.Project, options ListOptions) (*list
 	if err != nil {
 		return nil, err
 	}
-	candidates, err := matching(newCandidates(engine, listed), options.Patterns)
+	candidates, err := matching(newCandidates(engine, listed), options)
 	if err != nil {
 		return nil, err
 	}
@@ -91,7 +94,7 @@ func newCandidates(engine db.Engine, listed []db.Listed) []*candidate {
 		} else if strings.ContainsFunc(o.Label, unicode.IsControl) {
 			o.Problem = "Its name holds a control character, which no label can. Use a query block."
 		}
-		candidates[i] = &candidate{item, o}
+		candidates[i] = &candidate{item, o, engine.Syntax().Label(item.Name.Name), db.Label(engine.Syntax(), item.Name)}
 	}
 	blockOrder := map[string]int{"table": 0, "routine": 1, "sequence": 2}
 	slices.SortFunc(candidates, func(a, b *candidate) int {
@@ -107,34 +110,4 @@ func (c *candidate) sortKey() string {
 		return "\x00" + c.Package + "\x00" + c.Name.Name
 	}
 	return c.Schema + "\x00" + c.Package + "\x00" + c.Name.Name
-}
-
-// matching keeps the candidates whose label, or name with any of its qualifiers, fits a
-// pattern. A pattern that fits nothing is a mistake.
-func matching(candidates []*candidate, patterns []string) ([]*candidate, error) {
-	if len(patterns) == 0 {
-		return candidates, nil
-	}
-	wildcards := strings.NewReplacer(`\*`, `.*`, `\?`, `.`)
-	kept := map[*candidate]bool{}
-	var errs []error
-	for _, pattern := range patterns {
-		fits, err := regexp.Compile("(?is)^" + wildcards.Replace(regexp.QuoteMeta(pattern)) + "$")
-		if err != nil {
-			return nil, fmt.Errorf("%q is not a pattern: %w", pattern, err)
-		}
-		var labels []string
-		for _, c := range candidates {
-			inPackage := db.Name{Package: c.Package, Name: c.Name.Name}
-			if slices.ContainsFunc([]string{c.Name.Name, inPackage.String(), c.String(), c.object.Label}, fits.MatchString) {
-				kept[c] = true
-			} else {
-				labels = append(labels, c.object.Label)
-			}
-		}
-		if len(labels) == len(candidates) {
-			errs = append(errs, fmt.Errorf("no table, routine or sequence matches %q.%s", pattern, cmp.Or(hcl.Suggest(pattern, labels), " A pattern matches whole names, and * stands for any letters.")))
-		}
-	}
-	return slices.DeleteFunc(candidates, func(c *candidate) bool { return !kept[c] }), errors.Join(errs...)
 }

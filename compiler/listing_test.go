@@ -169,6 +169,45 @@ tickets: tickets_nextval
 	contains(t, blocks, "signature = \"()\"\n    writes    = false\n", `table "\"Sales\".\"Q1\""`)
 }
 
+func TestSelectingTakesNoMoreThanWasNamed(t *testing.T) {
+	t.Parallel()
+	d := newPostgres(t, `
+		create table orders (id int); create table "Orders" (id int); create table "or*s" (id int); create table prices (id int);
+		create function orders() returns int language sql as 'select 1';
+		create function pay(int) returns int language sql as 'select 1'; create function pay(text) returns int language sql as 'select 1';
+		create schema old; create table old.orders (id int); create table old.staff (id int); create table old.logs (id int);
+		create schema hr; create table hr.staff (id int)`)
+	project, _ := d.project("")
+	for pattern, want := range map[string]string{
+		"orders":        "table orders",
+		"ORDERS":        "table orders",
+		"public.orders": "table orders",
+		`"Orders"`:      `table "Orders"`,
+		`"or*s"`:        `table "or*s"`,
+		"orders()":      "routine orders",
+		"old.orders":    "table old.orders",
+		"logs":          "table old.logs",
+		"pay":           "routine pay, routine pay",
+		"staff":         `"staff" could mean any of hr.staff, old.staff; give the one that you want`,
+		"p*":            "table prices, routine pay, routine pay",
+		"h*":            `no table, routine or sequence matches "h*". A pattern matches whole names, and * stands for any letters.`,
+		"*.staff":       "table hr.staff, table old.staff",
+	} {
+		l, err := compiler.List(t.Context(), project, compiler.ListOptions{Database: project.Databases[0], Patterns: []string{pattern}, Selecting: true})
+		var got []string
+		if err != nil {
+			got, l = []string{err.Error()}, new(listing.Listing)
+		}
+		for _, o := range l.Objects {
+			got = append(got, o.Block+" "+o.Label)
+		}
+		if got := strings.Join(got, ", "); got != want {
+			t.Errorf("%s selects %s, want %s", pattern, got, want)
+		}
+	}
+	contains(t, outline(d.list("", "orders")), "\"Orders\": orders_list>orders_list_2 orders_insert>orders_insert_2\norders: orders_list orders_insert\n")
+}
+
 func TestListingNeverChoosesAScope(t *testing.T) {
 	t.Parallel()
 	d := newPostgres(t, `create table orders (id int primary key, "Customer ${Name}" text);

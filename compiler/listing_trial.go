@@ -172,6 +172,10 @@ func renameTools(objects []*listing.Object) {
 			generated[t.Name] = true
 		}
 	}
+	// Of orders and "Orders", the first keeps its names.
+	objects = slices.SortedStableFunc(slices.Values(objects), func(a, b *listing.Object) int {
+		return strings.Count(a.Label, `"`) - strings.Count(b.Label, `"`)
+	})
 	tries := map[string]int{}
 	for _, o := range objects {
 		for i := range o.Tools {

@@ -14,6 +14,15 @@ func Quote(text string) string {
 	return `"` + needsEscape.ReplaceAllStringFunc(text, escape) + `"`
 }
 
+// QuoteList writes a list of strings, on one line.
+func QuoteList(items []string) string {
+	quoted := make([]string, len(items))
+	for i, item := range items {
+		quoted[i] = Quote(item)
+	}
+	return "[" + strings.Join(quoted, ", ") + "]"
+}
+
 var (
 	needsEscape = regexp.MustCompile(`[$%]+\{|["\\\p{Cc}\x{061c}\x{200e}\x{200f}\x{202a}-\x{202e}\x{2066}-\x{2069}]`)
 	escapes     = map[string]string{`"`: `\"`, `\`: `\\`, "\n": `\n`, "\r": `\r`, "\t": `\t`, "${": "$${", "%{": "%%{"}

@@ -9,25 +9,32 @@ import (
 	"mcpdb/hcl"
 )
 
-// Blocks returns the HCL that selects each object that can be exposed, indented to go
-// in a server block, and the number of its tools. Tables get those of the operations
-// that they can have. The picker's script writes the same text.
-func (l *Listing) Blocks(operations []string) (text string, tools int) {
+// Chosen returns each object that has a tool under those operations, with only such tools.
+func (l *Listing) Chosen(operations []string) (objects []*Object) {
 	readable := map[string]bool{}
 	for _, o := range l.Objects {
 		if o.Block == "table" && o.Problem == "" {
 			readable[o.Label] = slices.Contains(operations, "read")
 		}
 	}
-	var blocks []string
 	for _, o := range l.Objects {
 		chosen := *o
 		chosen.Tools = slices.DeleteFunc(slices.Clone(o.Tools), func(t Tool) bool {
 			return t.Operation != "" && !slices.Contains(operations, t.Operation) || t.Child != "" && !readable[t.Child]
 		})
 		if len(chosen.Tools) > 0 {
-			blocks, tools = append(blocks, chosen.block()), tools+len(chosen.Tools)
+			objects = append(objects, &chosen)
 		}
+	}
+	return objects
+}
+
+// Blocks returns the HCL that selects what is [Listing.Chosen], indented to go in a server
+// block, and the number of its tools. The picker's script writes the same text.
+func (l *Listing) Blocks(operations []string) (text string, tools int) {
+	var blocks []string
+	for _, o := range l.Chosen(operations) {
+		blocks, tools = append(blocks, o.block()), tools+len(o.Tools)
 	}
 	return strings.Join(blocks, "\n"), tools
 }
@@ -55,7 +62,7 @@ func (o *Object) block() string {
 func (o *Object) tableLines() (lines []string) {
 	var settings []setting
 	if operations := o.Operations(); !slices.Equal(operations, []string{"read"}) {
-		settings = append(settings, setting{"operations", list(operations)})
+		settings = append(settings, setting{"operations", hcl.QuoteList(operations)})
 	}
 	var hidden []string
 	for _, c := range o.Columns {
@@ -64,7 +71,7 @@ func (o *Object) tableLines() (lines []string) {
 		}
 	}
 	if hidden != nil {
-		settings = append(settings, setting{"hide", list(hidden)})
+		settings = append(settings, setting{"hide", hcl.QuoteList(hidden)})
 	}
 	lines = append(append(lines, aligned(settings)...), "tools = [")
 	var renames []string
@@ -102,12 +109,4 @@ func aligned(settings []setting) (lines []string) {
 		lines = append(lines, fmt.Sprintf("%-*s = %s", width, s.name, s.value))
 	}
 	return lines
-}
-
-func list(items []string) string {
-	quoted := make([]string, len(items))
-	for i, item := range items {
-		quoted[i] = hcl.Quote(item)
-	}
-	return "[" + strings.Join(quoted, ", ") + "]"
 }

@@ -25,6 +25,8 @@ type Object struct {
 	Problem string `json:"problem,omitzero"`
 	// Selected says that the server has a block for it already.
 	Selected bool `json:"selected,omitzero"`
+	// Named says that it was asked for by its name, and not by a wildcard.
+	Named bool `json:"-"`
 
 	Columns []Column `json:"columns,omitempty"`
 	// Refusals are the operations that a table cannot have.
