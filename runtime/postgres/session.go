@@ -25,7 +25,8 @@ type session struct {
 	prelude string
 	// settings holds the values of announcedSettings, as they were at the start.
 	settings [len(announcedSettings)]string
-	// spoilt and lost sessions are closed, not reused. A lost one was cut off.
+	// spoilt and lost sessions are closed, not reused. A lost one was cut off,
+	// or leads to a database that is no longer the primary.
 	spoilt, lost bool
 }
 
@@ -102,6 +103,11 @@ func (s *session) readSettings() (settings [len(announcedSettings)]string) {
 		settings[i] = s.conn.ParameterStatus(name)
 	}
 	return settings
+}
+
+// isReadOnly reports whether the database has announced that it takes no writes.
+func (s *session) isReadOnly() bool {
+	return s.conn.ParameterStatus("in_hot_standby") == "on" || s.conn.ParameterStatus("default_transaction_read_only") == "on"
 }
 
 func (s *session) behindPooler() bool { return s.statements == nil }

@@ -68,6 +68,8 @@ func (t *transaction) run(ctx context.Context) (stale bool, err error) {
 		if stale, err = refused.stale, databaseError(refused.PgError); stale {
 			t.forgetStatements()
 		}
+		// After a failover, new connections may reach the primary where these never will.
+		t.lost = refused.Code == "25006" && t.call.Writes() && t.isReadOnly()
 	}
 	if t.conn.TxStatus() != 'I' {
 		t.queueAfresh("rollback")
