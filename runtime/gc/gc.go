@@ -3,13 +3,59 @@ package gc
 
 import (
 	"os"
+	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
+	"time"
+)
+
+const (
+	// A process is idle if it allocates less than idleBytes in a lull.
+	lull      = 5 * time.Second
+	idleBytes = 1 << 20
+	// worthReturning is the growth of the heap that is worth two collections.
+	worthReturning = 2 << 20
 )
 
 // Relax collects less often, unless GOGC says how often. The live heap of a
 // server or gateway is tiny, so by default it would collect all the time.
+// From then on, memory goes back to the system whenever the process falls idle.
 func Relax() {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(400)
 	}
+	go returnWhenIdle(time.Tick(lull))
+}
+
+// returnWhenIdle does at once what Go would take many minutes over, since it
+// collects only every two when nothing is allocated.
+func returnWhenIdle(ticks <-chan time.Time) {
+	var last, settled heap
+	for range ticks {
+		now := readHeap()
+		if now.allocated-last.allocated < idleBytes && now.held > settled.held+worthReturning {
+			runtime.GC() // what a sync.Pool holds outlives one collection
+			debug.FreeOSMemory()
+			settled = readHeap()
+		}
+		last, settled.held = now, min(settled.held, now.held)
+	}
+}
+
+// heap is in bytes: all that was ever allocated, and what the system has not got back.
+type heap struct{ allocated, held uint64 }
+
+func readHeap() heap {
+	samples := []metrics.Sample{
+		{Name: "/gc/heap/allocs:bytes"},
+		{Name: "/memory/classes/heap/objects:bytes"},
+		{Name: "/memory/classes/heap/unused:bytes"},
+		{Name: "/memory/classes/heap/free:bytes"},
+	}
+	metrics.Read(samples)
+	h := heap{allocated: samples[0].Value.Uint64()}
+	for _, part := range samples[1:] {
+		h.held += part.Value.Uint64()
+	}
+	return h
 }
