@@ -280,7 +280,12 @@ func (ld *load) awaitService() {
 	for i := range ld.streaks {
 		ld.streaks[i].Store(0)
 	}
-	for i := range ld.streaks {
-		ld.await("service is back", func() bool { return ld.streaks[i].Load() >= streakWanted })
-	}
+	ld.await("service is back", func() bool {
+		for i := range ld.streaks {
+			if ld.streaks[i].Load() < streakWanted {
+				return false
+			}
+		}
+		return true
+	})
 }
