@@ -77,11 +77,15 @@ func (t *Type) parseMoment(text string) (string, bool) {
 		return text, t.Infinite
 	}
 	m, ok := scanMoment(momentSyntax, text)
+	year := m.year
+	if !t.Loose { // the offset can carry it past either end
+		year = m.utc().Year()
+	}
 	switch {
 	case !ok, !m.exists(), len(m.fraction) > t.Scale,
 		m.hasClock && t.Kind == Date,
 		m.hasOffset != (t.Kind == TimestampTZ),
-		!t.Infinite && (m.year < 1 || m.year > 9999):
+		!t.Infinite && (year < 1 || year > 9999):
 		return "", false
 	case t.Loose:
 		return text, true
