@@ -54,8 +54,10 @@ func verifyRelease(dir string, trust []string) (*release.Release, error) {
 // rebuild compiles the project as r says it was compiled, and compares the two.
 func (a *app) rebuild(ctx context.Context, r *release.Release) error {
 	_, plans, err := a.loadPlans()
-	if err != nil {
-		return fmt.Errorf("--rebuild needs the release's project in this folder, or in the one that -C names: %w", err)
+	if errors.Is(err, errReported) {
+		return errors.New("--rebuild needs the release's project, locked and valid, in this folder or in the one that -C names")
+	} else if err != nil {
+		return err
 	}
 	scratch, err := release.NewScratch(os.TempDir(), "mcpdb-rebuild-")
 	if err != nil {

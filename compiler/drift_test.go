@@ -91,7 +91,6 @@ func TestLockFileAsPeopleSaveItIsNoDrift(t *testing.T) {
 }
 
 func TestLockLeavesNoSettingOnAPooledConnection(t *testing.T) {
-	t.Parallel()
 	directAndBounced(t, "create table t (id int); create function f(n int) returns bigint language sql as 'select count(*) from t where id = n'", func(t *testing.T, d *database) {
 		c := d.serve(`routine "f" {}` + "\n" + `query "q" { sql = "select current_setting('debug_print_parse') || ' ' || current_setting('search_path') as s" }`)
 		contains(t, c.call("q", "{}").Text, `off \"$user\", public`)
