@@ -8,7 +8,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 )
 
-// Bounds on a project's size, as listed in docs/config.md.
+// Bounds on a project's size, as listed in docs/limits.md.
 const (
 	maxConfigBytes    = 4 << 20
 	maxIncludedBytes  = 1 << 20
@@ -18,7 +18,11 @@ const (
 	maxBlocks         = 100_000
 	maxNumberLength   = 100 // HCL keeps about 150 digits and rounds the rest
 	maxExponentLength = 3
+	maxSuggestions    = 100 // each takes a look at every name
 )
+
+// maxWork is what a project's [meter] allows.
+var maxWork float64 = 256 << 20 // a variable for the tests
 
 var closerOf = map[hclsyntax.TokenType]hclsyntax.TokenType{
 	hclsyntax.TokenOBrace:          hclsyntax.TokenCBrace,
@@ -83,17 +87,4 @@ func numberTooLong(number []byte) bool {
 }
 
 // tooLargeForLocal stops locals that each double the one before.
-func tooLargeForLocal(value cty.Value) bool {
-	const elementBytes = 32
-	size := 0
-	for _, v := range cty.DeepValues(value) {
-		size += elementBytes
-		if isString(v) {
-			size += len(v.AsString())
-		}
-		if size > maxLocalBytes {
-			return true
-		}
-	}
-	return false
-}
+func tooLargeForLocal(value cty.Value) bool { return size(value, maxLocalBytes) > maxLocalBytes }

@@ -29,6 +29,10 @@ func Warningf(at Range, summary, detailFormat string, args ...any) *Diagnostic {
 // Suggest returns ` Did you mean "x"?` for the candidate nearest to given,
 // ignoring letter case, or "" if none is near. The first wins a tie.
 func Suggest(given string, candidates []string) string {
+	const longestTyped = 256 // and the work grows with the square of the length
+	if len(given) > longestTyped {
+		return ""
+	}
 	given = strings.ToLower(given)
 	// Two edits cover swapped letters, but would turn any short word into any other.
 	tolerance := min(len(given)/2, max(2, len(given)/4))

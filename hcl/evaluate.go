@@ -1,6 +1,7 @@
 package hcl
 
 import (
+	"iter"
 	"maps"
 	"reflect"
 	"slices"
@@ -35,9 +36,14 @@ func (b *block) evaluate(attr *hclsyntax.Attribute) *argument {
 	if !b.checkReferences(attr.Expr) {
 		return arg
 	}
-	value, diags := attr.Expr.Value(b.scope)
+	value, diags := b.meter.evaluate(attr.Expr, b.scope)
 	b.reportIn(attr.Expr, diags...)
 	switch {
+	case b.meter.exhausted():
+		if b.lostNames = true; !b.meter.reported {
+			b.meter.reported = true
+			arg.errorf("Too much work", "A project's expressions may go through %d MiB of values in all, and this one passes that. Look for loops inside loops, or a large value that is used many times.", int(maxWork)>>20)
+		}
 	case diags.HasErrors():
 	case value.IsWhollyKnown():
 		arg.value = value
@@ -60,17 +66,21 @@ func (b *block) checkReferences(expr hclsyntax.Expression) bool {
 			continue
 		}
 		ok = false
-		b.reportUndeclared(ref, name, slices.Sorted(maps.Keys(members.Type().AttributeTypes())))
+		b.reportUndeclared(ref, name, maps.Keys(members.Type().AttributeTypes()))
 	}
 	return ok
 }
 
-func (l *loader) reportUndeclared(ref hcl.Traversal, name string, declared []string) {
+func (l *loader) reportUndeclared(ref hcl.Traversal, name string, declared iter.Seq[string]) {
 	kind := ref.RootName()
 	if l.lostFile && (kind == "local" || kind == "database") {
 		return
 	}
-	l.errorf(ref.SourceRange(), "Unknown reference", "There is no %s.%s.%s", kind, name, Suggest(name, declared))
+	suggestion := ""
+	if len(l.diags) < maxSuggestions {
+		suggestion = Suggest(name, slices.Sorted(declared))
+	}
+	l.errorf(ref.SourceRange(), "Unknown reference", "There is no %s.%s.%s", kind, name, suggestion)
 }
 
 // memberName returns the x of local.x or local["x"].

@@ -37,6 +37,7 @@ type loader struct {
 	project *Project
 	diags   Diagnostics
 	locals  map[string]*local
+	meter   meter
 	blocks  int // decoded so far, each for_each instance counted
 
 	// What an earlier error hid may well exist, so its absence is no mistake.
@@ -87,10 +88,11 @@ func (l *loader) parseFolder(dir string) *block {
 			l.errorf(attr.NameRange, "Argument outside a block", "Move %q into a block. Named values go in a locals block.", attr.Name)
 		}
 	}
+	l.meter.attach(all)
 	return &block{
 		loader: l,
 		syntax: &hclsyntax.Block{Body: all},
-		scope:  &hcl.EvalContext{Variables: map[string]cty.Value{}, Functions: l.notingFiles(functions(dir))},
+		scope:  &hcl.EvalContext{Variables: map[string]cty.Value{}, Functions: l.meter.guard(l.notingFiles(functions(dir)))},
 	}
 }
 

@@ -81,7 +81,7 @@ func (l *local) resolveNeeded(root *block, path []string) (needed map[string]cty
 			root.errorf(ref.SourceRange(), "Cycle in locals", "A local cannot use all the locals, being one of them. Name one, as in local.NAME.")
 			ok = false
 		case root.locals[name] == nil:
-			root.reportUndeclared(ref, name, slices.Sorted(maps.Keys(root.locals)))
+			root.reportUndeclared(ref, name, maps.Keys(root.locals))
 			ok = false
 		default:
 			needed[name] = root.locals[name].resolve(root, path)
