@@ -10,30 +10,29 @@ import (
 )
 
 const (
-	// A process is idle if it allocates less than idleBytes in a lull.
-	lull      = 5 * time.Second
-	idleBytes = 1 << 20
+	// A process is quiet if, in this time, it allocates less than half of what it holds.
+	lull = 5 * time.Second
 	// worthReturning is the growth of the heap that is worth two collections.
 	worthReturning = 2 << 20
 )
 
 // Relax collects less often, unless GOGC says how often. The live heap of a
 // server or gateway is tiny, so by default it would collect all the time.
-// From then on, memory goes back to the system whenever the process falls idle.
+// From then on, memory goes back to the system whenever the process is quiet.
 func Relax() {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(400)
 	}
-	go returnWhenIdle(time.Tick(lull))
+	go returnWhenQuiet(time.Tick(lull))
 }
 
-// returnWhenIdle does at once what Go would take many minutes over, since it
-// collects only every two when nothing is allocated.
-func returnWhenIdle(ticks <-chan time.Time) {
+// returnWhenQuiet does at once what Go would take minutes over: after a burst,
+// the next collection is far off.
+func returnWhenQuiet(ticks <-chan time.Time) {
 	var last, settled heap
 	for range ticks {
 		now := readHeap()
-		if now.allocated-last.allocated < idleBytes && now.held > settled.held+worthReturning {
+		if now.allocated-last.allocated < now.held/2 && now.held > settled.held+worthReturning {
 			runtime.GC() // what a sync.Pool holds outlives one collection
 			debug.FreeOSMemory()
 			settled = readHeap()

@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-func TestMemoryGoesBackOnlyWhenIdle(t *testing.T) {
+func TestMemoryGoesBackOnlyWhenQuiet(t *testing.T) {
 	const size = 64 << 20
 	defer debug.SetGCPercent(debug.SetGCPercent(-1))
 	for _, tt := range []struct {
@@ -21,7 +21,7 @@ func TestMemoryGoesBackOnlyWhenIdle(t *testing.T) {
 			ticks <- time.Time{}
 		}
 		close(ticks)
-		returnWhenIdle(ticks)
+		returnWhenQuiet(ticks)
 		if held := readHeap().held; held >= size != tt.kept {
 			t.Errorf("after %d lulls, the heap holds %d bytes", tt.lulls, held)
 		}

@@ -118,7 +118,7 @@ func (s *session) end(call uint64) {
 func (s *session) work(j *job) {
 	for j != nil {
 		reply := &j.reply
-		*reply = Reply{Header: reply.Header[:0], Audit: reply.Audit[:0], Body: reply.Body[:0]}
+		*reply = Reply{Header: reply.Header[:0], Audit: reply.Audit[:0], Body: Recycle(reply.Body)}
 		s.handle(j.ctx, &j.request, reply)
 		s.end(j.in.call)
 		j.out = frame{kind: frameReply, call: j.in.call, head: reply.appendHead(j.out.head[:0]), body: reply.Body}

@@ -88,7 +88,7 @@ func (w *web) ServeHTTP(out http.ResponseWriter, r *http.Request) {
 	x := exchanges.Get().(*exchange)
 	defer exchanges.Put(x)
 	x.request = link.Request{Method: r.Method, Header: x.request.Header[:0].AppendMCP(r.Header)}
-	x.reply = link.Reply{Header: x.reply.Header[:0], Body: x.reply.Body[:0]}
+	x.reply = link.Reply{Header: x.reply.Header[:0], Body: link.Recycle(x.reply.Body)}
 	p := peer{caller: &x.request.Caller, reply: &x.reply}
 	p.caller.Remote, _, _ = net.SplitHostPort(r.RemoteAddr)
 
@@ -134,7 +134,7 @@ func bearer(header []string) string {
 
 func (x *exchange) read(out http.ResponseWriter, r *http.Request, limit int) *Refusal {
 	if r.ContentLength <= int64(limit) {
-		x.body.Reset()
+		x.body = *bytes.NewBuffer(link.Recycle(x.body.Bytes()))
 		_, err := x.body.ReadFrom(http.MaxBytesReader(out, r.Body, int64(limit)))
 		if x.request.Body = x.body.Bytes(); err == nil {
 			return nil
