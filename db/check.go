@@ -19,7 +19,7 @@ func (c *Catalog) check() error {
 		return errors.New("an object is null")
 	}
 	for _, name := range slices.Concat(slices.Sorted(maps.Keys(c.TypeNames())), slices.Sorted(maps.Keys(c.Types))) {
-		if !wholeType(c.Types[name]) {
+		if !wholeType(c.Types[name], 1) {
 			return fmt.Errorf("the type %q is missing or incomplete", name)
 		}
 	}
@@ -46,9 +46,18 @@ func (t *Table) wholeKeys() bool {
 	})
 }
 
-func wholeType(t *value.Type) bool {
-	if t == nil || !t.Kind.Known() || t.Elem != nil && !wholeType(t.Elem) || t.Dimensions > max(1, t.MaxDimensions) ||
-		slices.ContainsFunc(t.Fields, func(f value.Field) bool { return !wholeType(f.Type) }) ||
+// No database has a type past these, and texts and schemas grow with them.
+const (
+	maxTypeDepth  = 100
+	maxTypeDigits = 1000
+)
+
+func wholeType(t *value.Type, depth int) bool {
+	if t == nil || max(depth, t.MaxDimensions) > maxTypeDepth || t.Precision < 0 || max(t.Precision, t.Scale, -t.Scale) > maxTypeDigits {
+		return false
+	}
+	if !t.Kind.Known() || t.Elem != nil && !wholeType(t.Elem, depth+1) || t.Dimensions > max(1, t.MaxDimensions) ||
+		slices.ContainsFunc(t.Fields, func(f value.Field) bool { return !wholeType(f.Type, depth+1) }) ||
 		slices.ContainsFunc([]string{t.Min, t.Max}, func(limit string) bool { return limit != "" && !value.IsNumber([]byte(limit)) }) {
 		return false
 	}

@@ -40,11 +40,35 @@ func (t *Text) UnmarshalJSON(data []byte) error {
 // ErrNewerFormat is the error for a lock file that a later mcpdb wrote.
 var ErrNewerFormat = fmt.Errorf("this mcpdb reads up to %d", Format)
 
+// Bounds on a lock file, as listed in docs/limits.md.
+const (
+	maxLockBytes   = 64 << 20
+	maxLockObjects = 1_000_000 // each takes far more memory than its "{}"
+)
+
+var errTooLarge = fmt.Errorf("it is over %d MiB or %d JSON objects, which is too much for one server", maxLockBytes>>20, maxLockObjects)
+
+func tooLarge(data []byte) bool {
+	return len(data) > maxLockBytes || bytes.Count(data, []byte("{")) > maxLockObjects
+}
+
 // Read loads a lock file. Its error wraps [os.ErrNotExist] if there is none.
 func Read(path string) (*Catalog, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular(): // a link to a device has no end
+		return nil, errors.New("it is not a regular file")
+	case info.Size() > maxLockBytes:
+		return nil, errTooLarge
+	}
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
+	}
+	if tooLarge(data) {
+		return nil, errTooLarge
 	}
 	data = bytes.TrimPrefix(data, []byte("\ufeff"))
 	var c Catalog
@@ -126,7 +150,10 @@ func (c *Catalog) Encode() ([]byte, error) {
 		return nil, err
 	}
 	out, err := layOut(nil, compact, "\n")
-	return append(out, '\n'), err
+	if out = append(out, '\n'); tooLarge(out) {
+		return nil, errTooLarge
+	}
+	return out, err
 }
 
 // layOut appends v, on one line if it is an item that holds no further items.

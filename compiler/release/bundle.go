@@ -65,7 +65,7 @@ func Fingerprint(key *ecdsa.PublicKey) ([]byte, error) {
 // checkSignature checks that the bundle at path is about file, and returns the
 // trusted key that signed it.
 func checkSignature(fsys fs.FS, path string, file File, trust []*ecdsa.PublicKey) (*ecdsa.PublicKey, error) {
-	text, err := readFile(fsys, path)
+	text, err := readFile(fsys, path, maxBundleBytes)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("the signature %s is missing; %s", path, rebuildHint)
 	} else if err != nil {

@@ -8,7 +8,7 @@ import (
 
 // ReadFile returns a file of the release, if it still holds the manifest's bytes.
 func (r *Release) ReadFile(path string) ([]byte, error) {
-	content, err := readFile(os.DirFS(r.Dir), path)
+	content, err := readFile(os.DirFS(r.Dir), path, maxContentBytes)
 	if err == nil && !slices.Contains(r.Manifest.Files, describe(path, content)) {
 		err = fmt.Errorf("%s differs from the manifest; %s", path, rebuildHint)
 	}

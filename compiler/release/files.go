@@ -46,9 +46,20 @@ func copyFile(w io.Writer, fsys fs.FS, path string) (File, error) {
 	return File{Path: path, Size: size, SHA256: hex.EncodeToString(hash.Sum(nil))}, err
 }
 
-func readFile(fsys fs.FS, path string) ([]byte, error) {
+// Bounds on the files that are read into memory, as listed in docs/limits.md.
+// The first two are read before anything says that they can be trusted.
+const (
+	maxBundleBytes   = 1 << 20
+	maxManifestBytes = 16 << 20
+	maxContentBytes  = 256 << 20
+)
+
+func readFile(fsys fs.FS, path string, limit int64) ([]byte, error) {
 	if err := checkRegular(fsys, path); err != nil {
 		return nil, err
+	}
+	if info, err := fs.Stat(fsys, path); err == nil && info.Size() > limit {
+		return nil, fmt.Errorf("%q is larger than %d MiB; %s", path, limit>>20, rebuildHint)
 	}
 	return fs.ReadFile(fsys, path)
 }

@@ -25,7 +25,7 @@ func (r *Release) Plans() ([]*plan.Plan, error) {
 }
 
 func readPlan(dir string, server Server, listed File) (*plan.Plan, error) {
-	text, err := readFile(os.DirFS(dir), server.Plan)
+	text, err := readFile(os.DirFS(dir), server.Plan, maxContentBytes)
 	if err != nil {
 		return nil, err
 	}

@@ -37,7 +37,7 @@ func Open(dir string) (*Release, error) {
 
 // open reads the manifest once, and parses it only if accept does not object.
 func open(dir string, accept func(manifest File) error) (*Release, error) {
-	text, err := readFile(os.DirFS(dir), ManifestFile)
+	text, err := readFile(os.DirFS(dir), ManifestFile, maxManifestBytes)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf(`there is no %s; check the path, or run "mcpdb build"`, ManifestFile)
 	} else if err != nil {

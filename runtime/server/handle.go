@@ -41,12 +41,14 @@ func (s *Server) longPath(ctx context.Context, request *link.Request, p *peer) {
 		reply.Body = appendError(reply.Body, e.id, code, text)
 		s.audit(p, e.refusal(reason, reply.Status), link.Call{})
 	}
-	switch {
+	switch agrees := e.agreesWith(request.Header); {
 	case e.batch: // only 2025-03-26 has them, and one would multiply every cap by its length
 		refuse(reasonBatch, jsonrpc.CodeInvalidRequest, "send one JSON-RPC message at a time, and no batch")
 	case e.repeats:
 		refuse(reasonRepeatedKey, jsonrpc.CodeInvalidRequest, textRepeatedKey)
-	case !e.agreesWith(request.Header):
+	case !agrees && !jsontext.Value(request.Body).IsValid(jsontext.AllowDuplicateNames(true)): // so its name could not be read
+		refuse("", jsonrpc.CodeParseError, "the body is not valid JSON, or is nested past the limit on depth")
+	case !agrees:
 		refuse("header-mismatch", mcp.CodeHeaderMismatch, "header mismatch: Mcp-Method and Mcp-Name must equal the method and name in the body")
 	default:
 		s.sdkPath(ctx, request, *p)
