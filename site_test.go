@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"html"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -14,6 +15,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"mcpdb/db/postgres/pgtest"
 	"mcpdb/site/browsertest"
 )
 
@@ -52,7 +54,7 @@ func TestSiteOfAPullRequest(t *testing.T) {
 		}
 	}
 	if *screenshot != "" {
-		browsertest.Run(b, chromedp.EmulateViewport(1200, 880))
+		browsertest.Run(b, chromedp.EmulateViewport(1200, 950))
 		if err := os.WriteFile(*screenshot, browsertest.Run(b, chromedp.CaptureScreenshot()), 0o644); err != nil {
 			t.Fatal(err)
 		}
@@ -71,6 +73,9 @@ func TestSiteOfAPullRequest(t *testing.T) {
 // TestSiteOfARelease holds the site to its word, against the binaries beside it.
 func TestSiteOfARelease(t *testing.T) {
 	t.Parallel()
+	if _, err := exec.LookPath("openssl"); err != nil {
+		pgtest.Missing(t, "OpenSSL", `run "apt install openssl"`)
+	}
 	w := lockedHotel(t)
 	w.run("mcpdb", "keygen", "release")
 	w.run("mcpdb", "build", "--key", "release.key")

@@ -1140,7 +1140,7 @@ func packagePage(m *model, s *server, p *codePackage) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 56, "</code></h1><p class=\"lede\">Package. An agent can call only the routines that are selected, but they can call the rest.</p><dl class=\"facts summary\">")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 56, "</code></h1><p class=\"lede\">Package. An agent can call only the routines that are selected, though those may call the rest.</p><dl class=\"facts summary\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -32,7 +32,7 @@ func diagramNote(s *server) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<p class=\"note\">An arrow leads from a foreign key to its parent. A parent that is drawn elsewhere, or not exposed, is named under the key. ")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<p class=\"note\">An arrow leads from a foreign key to its parent. A parent that is drawn elsewhere is named under the key. ")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // searchEntry is one thing that site.js can find.
@@ -46,5 +47,5 @@ func searchIndex(m *model) ([]byte, error) {
 			add(&accounts, a.Name, "account", pinned, "", "", accountLink(a.Name))
 		}
 	}
-	return json.Marshal(slices.Concat(servers, objects, accounts, tools, columns))
+	return json.Marshal(slices.Concat(servers, objects, accounts, tools, columns), jsontext.EscapeForHTML(true))
 }

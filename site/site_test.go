@@ -197,6 +197,9 @@ func TestMarkupStaysText(t *testing.T) {
 	const markup = `/../"'></code></pre></title></svg><script>alert(1)</script><img src=x onerror=alert(1)>&amp;#?%`
 	files := render(t, appendToText(hotel(), markup))
 	checkLinks(t, files)
+	if strings.Contains(files[searchFile], "<") {
+		t.Errorf("%s has markup that is not escaped", searchFile)
+	}
 	for name, page := range files {
 		if !strings.HasSuffix(name, ".html") {
 			continue
