@@ -22,7 +22,7 @@ import (
 // Each function here takes the fields that it knows out of a copy of its block, and
 // lists the rest as settings. So one that the config gains later is not lost.
 func Access(project *hcl.Project, plans []*plan.Plan) *plan.Access {
-	r := accessReader{project.Dir, index(plans, func(p *plan.Plan) []string { return []string{p.Server.Name} })}
+	r := accessReader{project, index(plans, func(p *plan.Plan) []string { return []string{p.Server.Name} })}
 	access := &plan.Access{}
 	if project.Gateway != nil {
 		access.Gateway = r.gateway(*project.Gateway)
@@ -34,7 +34,7 @@ func Access(project *hcl.Project, plans []*plan.Plan) *plan.Access {
 }
 
 type accessReader struct {
-	dir   string
+	*hcl.Project
 	plans map[string]*plan.Plan
 }
 
@@ -60,15 +60,15 @@ func (r accessReader) gateway(g hcl.Gateway) *plan.Gateway {
 	for _, release := range take(&g.Releases) {
 		out.Releases = append(out.Releases, r.release(*release))
 	}
-	if r.relative(g.StateDir) == hcl.DefaultStateDir {
+	if g.StateDir == filepath.Join(r.Dir, hcl.DefaultStateDir) {
 		g.StateDir = ""
 	}
-	out.Other = settingsOf(g, r.relative)
+	out.Other = settingsOf(g, r.AsWritten)
 	return out
 }
 
 func (r accessReader) release(release hcl.Release) plan.Release {
-	out := plan.Release{Name: take(&release.Name).Value, Path: r.relative(take(&release.Path)), Digest: take(&release.Digest)}
+	out := plan.Release{Name: take(&release.Name).Value, Path: r.AsWritten(take(&release.Path)), Digest: take(&release.Digest)}
 	for _, file := range take(&release.Trust) {
 		out.Trust = append(out.Trust, r.publicKey(file))
 	}
@@ -78,23 +78,15 @@ func (r accessReader) release(release hcl.Release) plan.Release {
 	if env := take(&release.Env); env != nil {
 		out.Env = &env.Value
 	}
-	out.Other = settingsOf(release, r.relative)
+	out.Other = settingsOf(release, r.AsWritten)
 	return out
-}
-
-// relative makes a path in the project the same in every copy of the project.
-func (r accessReader) relative(path string) string {
-	if inside, err := filepath.Rel(r.dir, path); err == nil && filepath.IsAbs(path) && filepath.IsLocal(inside) {
-		return filepath.ToSlash(inside)
-	}
-	return path
 }
 
 // publicKey identifies what a file holds, whatever its line ends: one key as a release's
 // signature does, and a set of keys by its text. The file may well be missing, since
 // it is needed only where the gateway runs.
 func (r accessReader) publicKey(file string) plan.PublicKey {
-	key := plan.PublicKey{File: r.relative(file)}
+	key := plan.PublicKey{File: r.AsWritten(file)}
 	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
 		return key
 	}
@@ -122,14 +114,14 @@ func (r accessReader) account(account hcl.Account) plan.Account {
 	for _, grant := range take(&account.Grants) {
 		out.Grants = append(out.Grants, r.grant(*grant))
 	}
-	out.Other = settingsOf(account, r.relative)
+	out.Other = settingsOf(account, r.AsWritten)
 	return out
 }
 
 func (r accessReader) token(token hcl.Token) plan.Token {
 	hash := take(&token.SHA256)
 	out := plan.Token{ID: take(&token.ID).Value, Expires: take(&token.Expires), Seal: fmt.Sprintf("%x", sha256.Sum256(hash[:]))}
-	out.Other = settingsOf(token, r.relative)
+	out.Other = settingsOf(token, r.AsWritten)
 	return out
 }
 
@@ -138,7 +130,7 @@ func (r accessReader) jwt(jwt hcl.JWT) *plan.JWT {
 	if file := take(&jwt.PublicKeyFile); file != "" {
 		out.PublicKey = new(r.publicKey(file))
 	}
-	out.Other = settingsOf(jwt, r.relative)
+	out.Other = settingsOf(jwt, r.AsWritten)
 	return out
 }
 
@@ -159,7 +151,7 @@ func (r accessReader) grant(grant hcl.Grant) plan.Grant {
 	slices.SortFunc(out.Pins, func(a, b plan.Pin) int {
 		return cmp.Or(cmp.Compare(a.Context, b.Context), cmp.Compare(a.Source, b.Source))
 	})
-	out.Other = settingsOf(grant, r.relative)
+	out.Other = settingsOf(grant, r.AsWritten)
 
 	p := r.plans[out.Server]
 	if out.Elsewhere = p == nil; out.Elsewhere {

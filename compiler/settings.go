@@ -11,15 +11,15 @@ import (
 )
 
 // settingsOf lists every field of a config's block that is not zero, at any depth.
-// Strings go through relative, since any of them may be a path.
-func settingsOf[Block any](block Block, relative func(string) string) plan.Settings {
+// Strings go through asWritten, since any of them may be a path.
+func settingsOf[Block any](block Block, asWritten func(string) string) plan.Settings {
 	settings := plan.Settings{}
 	var add func(name string, v reflect.Value)
 	add = func(name string, v reflect.Value) {
 		switch _, prints := reflect.TypeAssert[fmt.Stringer](v); {
 		case v.Type() == reflect.TypeFor[hcl.Range]():
 		case v.Kind() == reflect.String:
-			settings[name] = relative(v.String())
+			settings[name] = asWritten(v.String())
 		case v.Kind() == reflect.Pointer && !v.IsNil():
 			add(name, v.Elem())
 		case v.Kind() == reflect.Struct && !prints:

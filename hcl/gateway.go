@@ -1,6 +1,7 @@
 package hcl
 
 import (
+	"cmp"
 	"encoding/hex"
 	"path/filepath"
 	"strconv"
@@ -229,8 +230,17 @@ func asShare(v cty.Value) (float64, error) {
 // asPath decodes a path and makes it absolute.
 func (l *loader) asPath(v cty.Value) (string, error) {
 	path, err := asNonBlank(v)
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path), err
+	if path = filepath.Clean(path); filepath.IsAbs(path) {
+		return path, err
 	}
-	return filepath.Join(l.project.Dir, path), err
+	absolute := filepath.Join(l.project.Dir, path)
+	if l.project.written == nil {
+		l.project.written = map[string]string{}
+	}
+	l.project.written[absolute] = filepath.ToSlash(path)
+	return absolute, err
 }
+
+// AsWritten returns a path as the config spells it, which is the same in every
+// copy of the project. Any other text comes back unchanged.
+func (p *Project) AsWritten(path string) string { return cmp.Or(p.written[path], path) }

@@ -44,6 +44,7 @@ type Project struct {
 
 	files   map[string]*hcl.File
 	secrets secrets
+	written map[string]string // see AsWritten
 }
 
 // Database says where a database is. It never holds a password.

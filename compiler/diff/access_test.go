@@ -124,6 +124,17 @@ func TestAccessEdits(t *testing.T) {
 	}
 }
 
+func TestPathsAreComparedAsWritten(t *testing.T) {
+	config := strings.NewReplacer(`"dist"`, `"../../dist"`, `"release.pub"`, `"../release.pub", "/no/such/next.pub"`, "limits {", "state_dir = \"../state\"\nlimits {").Replace(environment)
+	deeper := filepath.Join(t.TempDir(), "environments", "production")
+	if err := os.MkdirAll(deeper, 0o700); err != nil {
+		t.Fatal(err)
+	}
+	if changes := diff.Compare(accessIn(t, t.TempDir(), config), accessIn(t, deeper, config)); changes != nil {
+		t.Errorf("a copy in another folder differs: %v", changes)
+	}
+}
+
 func TestTrustGoesByTheKeyAndNotItsFile(t *testing.T) {
 	dir := t.TempDir()
 	file := filepath.Join(dir, "release.pub")

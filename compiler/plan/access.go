@@ -40,7 +40,7 @@ type Gateway struct {
 // Release is a folder that a gateway serves.
 type Release struct {
 	Name string `json:"name"`
-	// Path is relative to the project, if it is inside it.
+	// Path is as the config spells it, as are all paths here.
 	Path  string      `json:"path"`
 	Trust []PublicKey `json:"trust"`
 	// Servers and Env are nil where the release may have any.
