@@ -5,9 +5,11 @@ package faults
 import (
 	"crypto/rand"
 	"crypto/tls"
+	"errors"
 	"fmt"
 	"io"
 	"net"
+	"net/http"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -203,6 +205,7 @@ func (tr *trial) holdSlowClients() {
 	config := tr.tlsConfig()
 	config.ServerName = "127.0.0.1"
 	var held []net.Conn
+	finish := tr.stallReply()
 	for range 4 {
 		for _, sent := range []int{0, 40, 1000, whole.Len()} { // nothing, some headers, some of the body, and all
 			conn, err := net.Dial("tcp", tr.address)
@@ -218,6 +221,7 @@ func (tr *trial) holdSlowClients() {
 		}
 	}
 	tr.load.awaitService()
+	finish()
 	if *length > 0 {
 		tr.must(held[1].SetReadDeadline(time.Now().Add(patience)))
 		if _, err := io.Copy(io.Discard, held[1]); os.IsTimeout(err) {
@@ -226,6 +230,23 @@ func (tr *trial) holdSlowClients() {
 	}
 	for _, conn := range held {
 		tr.must(conn.Close())
+	}
+}
+
+// stallReply has HTTP/2's flow control hold up a large reply, while other calls
+// reuse the gateway's buffers. finish reads the rest of it.
+func (tr *trial) stallReply() (finish func()) {
+	transport := &http.Transport{
+		TLSClientConfig: tr.tlsConfig(), ForceAttemptHTTP2: true, HTTP2: &http.HTTP2Config{MaxReceiveBufferPerStream: 64 << 10},
+	}
+	large, id := tr.largeCall(1), tr.load.ids.Add(1)
+	response, err := transport.RoundTrip(tr.load.request(tr.t.Context(), &large, id))
+	tr.must(err)
+	return func() {
+		defer transport.CloseIdleConnections()
+		body, err := io.ReadAll(response.Body)
+		tr.must(errors.Join(err, response.Body.Close()))
+		tr.load.note(&large, tr.load.judge(&large, id, body))
 	}
 }
 

@@ -67,8 +67,8 @@ func (tr *trial) checkTrail() {
 func (tr *trial) compare(traces string, found map[action]int, leavesTrace func(action) bool) {
 	for a, told := range tr.load.told {
 		if n := found[a]; leavesTrace(a) && (n < told[acknowledged] || n > told[acknowledged]+told[inDoubt]) {
-			tr.load.complain("%v has %d %s, and was acknowledged %d times, failed %d times and was in doubt %d times",
-				a, n, traces, told[acknowledged], told[failed], told[inDoubt])
+			tr.load.complain("%v has %d "+traces+", and was acknowledged %d times, failed %d times and was in doubt %d times",
+				a, n, told[acknowledged], told[failed], told[inDoubt])
 		}
 	}
 	for a, n := range found {

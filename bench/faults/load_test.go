@@ -73,14 +73,14 @@ type load struct {
 	// impatient callers hang up just after they have sent a request.
 	impatient atomic.Bool
 
-	mu       sync.Mutex
-	told     map[action][3]int // by verdict
-	outcomes map[string]int
-	wrong    int
+	mu         sync.Mutex
+	told       map[action][3]int // by verdict
+	outcomes   map[string]int
+	complaints map[string]int // by format
 }
 
 func startLoad(l *lab) *load {
-	ld := &load{lab: l, told: map[action][3]int{}, outcomes: map[string]int{}}
+	ld := &load{lab: l, told: map[action][3]int{}, outcomes: map[string]int{}, complaints: map[string]int{}}
 	for i := range ld.clients {
 		transport := &http.Transport{TLSClientConfig: l.tlsConfig(), MaxIdleConnsPerHost: workers, Protocols: new(http.Protocols)}
 		transport.Protocols.SetHTTP1(i == 0)
@@ -239,11 +239,11 @@ func (ld *load) judge(c *call, id int64, body []byte) string {
 	return noAnswer
 }
 
-// complain fails the test, and prints only the first few complaints.
+// complain fails the test, and prints only the first few complaints of each kind.
 func (ld *load) complain(format string, args ...any) {
 	ld.mu.Lock()
 	defer ld.mu.Unlock()
-	if ld.wrong++; ld.wrong <= 10 {
+	if ld.complaints[format]++; ld.complaints[format] <= 3 {
 		ld.t.Errorf(format, args...)
 	}
 }

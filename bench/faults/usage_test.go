@@ -89,7 +89,7 @@ func (l *lab) checkUsage(samples []sample) {
 }
 
 // idleTime is long enough for a process to give back its memory.
-const idleTime = 25 * time.Second
+const idleTime = 15 * time.Second
 
 var goroutineHeading = regexp.MustCompile(`goroutine \d+ `)
 
