@@ -105,11 +105,24 @@ func (w *statementWriter) fragment(f tool.Fragment) []piece {
 		return pieces
 	}
 	w.hasOptions = true
-	if len(pieces) > 0 && pieces[0].class == "break" { // the line breaks before the option, not inside it
-		o.pieces = pieces[1:]
-		return []piece{pieces[0], {option: o}}
+	before, after := o.trim()
+	return []piece{{text: before}, {option: o}, {text: after}}
+}
+
+// trim takes the space off both ends of o, so that its box starts on the line of its SQL.
+func (o *option) trim() (before, after string) {
+	for i := 0; i < len(o.pieces) && o.pieces[i].option == nil; i++ {
+		text := o.pieces[i].text
+		rest := strings.TrimLeft(text, " \n")
+		if before, o.pieces[i].text = before+strings.TrimSuffix(text, rest), rest; rest != "" {
+			break
+		}
 	}
-	return []piece{{option: o}}
+	if i := len(o.pieces) - 1; i >= 0 {
+		rest := strings.TrimRight(o.pieces[i].text, " \n")
+		after, o.pieces[i].text = o.pieces[i].text[len(rest):], rest
+	}
+	return before, after
 }
 
 func conditional(f tool.Fragment) bool {
@@ -184,15 +197,9 @@ func (w *statementWriter) words(text string) (pieces []piece) {
 			plain := text[done:at[0]]
 			breaks := w.generated && w.started && w.depth == 0 && clauses[word] && strings.HasSuffix(plain, " ") && !strings.HasSuffix(text[:at[0]], "delete ")
 			if breaks {
-				plain = plain[:len(plain)-1]
+				plain = plain[:len(plain)-1] + "\n"
 			}
-			if plain != "" {
-				pieces = append(pieces, piece{text: plain})
-			}
-			if breaks {
-				pieces = append(pieces, piece{text: "\n", class: "break"})
-			}
-			pieces, done = append(pieces, piece{text: text[at[0]:at[1]], class: "keyword"}), at[1]
+			pieces, done = append(pieces, piece{text: plain}, piece{text: text[at[0]:at[1]], class: "keyword"}), at[1]
 		}
 		w.started = true
 	}

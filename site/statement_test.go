@@ -39,6 +39,7 @@ func TestOptionsAreMadeClear(t *testing.T) {
 		`(["A"], [if row.b is given: c], [:row.a|default])`: {{Text: "(", Join: ", ", End: ")", Parts: tool.SQL{
 			{When: "row.a", Text: `"A"`}, {When: "row.b", Text: "c"}, {When: "row.a", Bind: "row.a", Else: "default"},
 		}}},
+		"begin\n  [l := :a;]\nend;": {{Text: "begin"}, {When: "a", Text: "\n  l := ", Bind: "a", End: ";\n"}, {Text: "end;"}},
 		"[if row.a is of another type: a = :row.a][if any of a, b is set: x]": {
 			{WhenMisfit: "row.a", Text: "a = ", Bind: "row.a"}, {WhenAny: []string{"a", "b"}, Text: "x"},
 		},
