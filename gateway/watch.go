@@ -25,7 +25,7 @@ const (
 // and at each signal. It tries a failed reload again with back-off. project is the
 // one that the gateway started with. Watch returns when ctx ends.
 func (g *Gateway) Watch(ctx context.Context, project *hcl.Project, signals <-chan os.Signal) {
-	w := &watcher{Gateway: g, good: project}
+	w := &watcher{Gateway: g, inForce: project}
 	w.remember(project)
 	defer w.reloads.Wait()
 	// Releases are watched apart, so that a slow disk under one holds back no revocation.
@@ -69,7 +69,7 @@ func (g *Gateway) Watch(ctx context.Context, project *hcl.Project, signals <-cha
 
 type watcher struct {
 	*Gateway
-	good    *hcl.Project // the last that loaded
+	inForce *hcl.Project // the last that loaded, less what has been removed since
 	latest  *hcl.Project // the last that was read
 	reloads sync.WaitGroup
 }
@@ -91,11 +91,11 @@ func (w *watcher) reloadConfig(ctx context.Context, cause string) {
 		err = ApplyEnvironment(project.Gateway)
 	}
 	if err == nil {
-		w.good = project
-		w.apply(project, nil)
+		w.inForce = project
 	} else {
-		w.apply(w.good.Narrow(project), fmt.Errorf("the config does not load, so only its removals are in force: %w", err))
+		w.inForce, err = w.inForce.Narrow(project), fmt.Errorf("the config does not load, so only its removals are in force: %w", err)
 	}
+	w.apply(w.inForce, err)
 	w.remember(project)
 	w.reloads.Go(func() { _ = w.finishReload(ctx, cause) }) // it is logged
 }

@@ -94,10 +94,12 @@ func TestWatch(t *testing.T) {
 	f.awaitHealth()
 	wantEqual(t, "a value from an included file", "OMAR", f.seen("shop").Request.Caller.Grant.Context[0].Value)
 
-	publish("oops \"\n"+watchedAccount("a1", "d4"), "OMAR")
-	f.awaitStale("the config does not load, so only its removals are in force: accounts.hcl line 1")
-	for token, want := range map[string]int{"a1.secret": 200, "b2.secret": 401, "d4.secret": 401} {
-		wantEqual(t, token+" under a broken config", want, f.statusOf(token))
+	for _, broken := range [][2]string{{"oops \"\n" + watchedAccount("a1", "d4"), "accounts.hcl line 1"}, {"\x00", "Cannot read accounts.hcl"}} {
+		publish(broken[0], "OMAR")
+		f.awaitStale("the config does not load, so only its removals are in force: " + broken[1])
+		for token, want := range map[string]int{"a1.secret": 200, "b2.secret": 401, "d4.secret": 401} {
+			wantEqual(t, token+" under a broken config", want, f.statusOf(token))
+		}
 	}
 	publish(watchedAccount("a1", "d4"), "OMAR")
 	f.awaitHealth()
