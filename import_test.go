@@ -55,7 +55,7 @@ func TestMovingFromMCPDBWizard(t *testing.T) {
 		t.Errorf("the tools and their arguments (-want +got):\n%s", diff)
 	}
 
-	warnings := w.run("sh", "-ec", "mcpdb validate 2>&1")
+	warnings := w.run("sh", "-ec", "mcpdb lock 2>&1")
 	for _, want := range []string{"visits is keyed_only and has no primary key", "book_tags has no column to change", `books has no tool "books_dropped_long_ago"`} {
 		if !strings.Contains(warnings, want) {
 			t.Errorf("want %q in:\n%s", want, warnings)

@@ -13,9 +13,9 @@ import (
 )
 
 // Lock reads what each server selects from its database, and writes the lock
-// files. If there is any error, it writes none. Mistakes that only a build is
-// stopped by come back as warnings. A relative SQLite path starts at the working
-// directory.
+// files. If there is any error, it writes none. A build's warnings come back
+// too, and as warnings the mistakes that only a build is stopped by. A relative
+// SQLite path starts at the working directory.
 func Lock(ctx context.Context, project *hcl.Project) (files []string, diags hcl.Diagnostics) {
 	return LockFrom(ctx, project, "")
 }
@@ -44,8 +44,8 @@ func LockFrom(ctx context.Context, project *hcl.Project, export string) (files [
 	for _, diag := range later {
 		if (hcl.Diagnostics{diag}).HasErrors() {
 			diag.Summary += ", so the build will fail"
-			diags = append(diags, asWarning(diag))
 		}
+		diags = append(diags, asWarning(diag))
 	}
 	return files, diags
 }
