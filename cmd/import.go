@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -52,15 +53,19 @@ has a mistake, no file is written.`,
 
 func describeImport(report *wizard.Report) string {
 	var text strings.Builder
-	section := func(title string, notes []wizard.Note) {
-		if len(notes) > 0 {
-			fmt.Fprintf(&text, "  %s:\n", title)
-		}
-		for _, note := range notes {
-			fmt.Fprintf(&text, "    %s\n", note)
-		}
-	}
 	for _, s := range report.Servers {
+		section := func(title string, notes []wizard.Note) {
+			if len(notes) > 0 {
+				fmt.Fprintf(&text, "  %s:\n", title)
+			}
+			for _, note := range notes {
+				source := ""
+				if note.Line > 0 { // which is not a line of the HCL
+					source = filepath.Base(s.Source) + " "
+				}
+				fmt.Fprintf(&text, "    %s%s\n", source, note)
+			}
+		}
 		queries := strings.Replace(count(s.Queries, "query"), "querys", "queries", 1)
 		fmt.Fprintf(&text, "Wrote %s from %s: %s, %s, %s and %s. The password comes from %s.\n",
 			s.File, s.Source, count(s.Tables, "table"), count(s.Routines, "routine"), queries, count(s.Sequences, "sequence"), s.PasswordEnv)

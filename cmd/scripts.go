@@ -2,7 +2,6 @@ package cmd
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -10,6 +9,8 @@ import (
 	"path/filepath"
 
 	"github.com/spf13/cobra"
+
+	"mcpdb/hcl"
 )
 
 var oracleScripts = []string{"db/oracle/export.sql", "db/mcp-context/install.sql", "db/mcp-context/grant.sql", "db/mcp-context/uninstall.sql"}
@@ -39,20 +40,10 @@ func (a *app) writeOracleScripts(dir string) error {
 		if err != nil {
 			return err
 		}
-		if err := createFile(target(script), text); err != nil {
+		if err := hcl.CreateFile(target(script), text); err != nil {
 			return err
 		}
 		fmt.Fprintln(a.stdout, "Wrote", target(script))
 	}
 	return nil
-}
-
-// createFile fails if the file exists.
-func createFile(name string, data []byte) error {
-	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(data)
-	return errors.Join(err, file.Close())
 }

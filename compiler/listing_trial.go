@@ -8,7 +8,6 @@ import (
 	"mcpdb/compiler/listing"
 	"mcpdb/db"
 	"mcpdb/hcl"
-	"mcpdb/runtime/value"
 )
 
 // trial is a server that selects every candidate, to see what comes of each.
@@ -162,53 +161,4 @@ func pinHints(table *db.Table, columns []listing.Column, contexts []string) (lin
 		lines = append(lines, fmt.Sprintf("pin_through = %s # if %s is pinned", hcl.Quote(key.Name), hcl.OneLine(key.Parent)))
 	}
 	return lines
-}
-
-// renameTools gives a name of its own to each tool whose name is too long, or taken.
-func renameTools(objects []*listing.Object) {
-	taken, generated := map[string]bool{}, map[string]bool{}
-	for _, o := range objects {
-		for _, t := range o.Tools {
-			generated[t.Name] = true
-		}
-	}
-	// Of orders and "Orders", the first keeps its names.
-	objects = slices.SortedStableFunc(slices.Values(objects), func(a, b *listing.Object) int {
-		return strings.Count(a.Label, `"`) - strings.Count(b.Label, `"`)
-	})
-	tries := map[string]int{}
-	for _, o := range objects {
-		for i := range o.Tools {
-			t := &o.Tools[i]
-			wanted := t.Name
-			if o.Signature != "" && o.Signature != "()" { // the types tell overloads apart better than numbers
-				wanted += "_" + strings.Join(strings.FieldsFunc(hcl.ToolPrefix(o.Signature), func(r rune) bool { return r == '_' }), "_")
-			}
-			name := wanted
-			for len(name) > value.MaxName || taken[name] || name != t.Name && generated[name] {
-				suffix := ""
-				if tries[wanted]++; tries[wanted] > 1 {
-					suffix = fmt.Sprint("_", tries[wanted])
-				}
-				name = shorten(wanted, value.MaxName-len(suffix)) + suffix
-			}
-			if taken[name] = true; name != t.Name {
-				t.Rename = name
-			}
-		}
-	}
-}
-
-// shorten cuts the middle out of a name, since its end says what the tool does.
-func shorten(name string, limit int) string {
-	if len(name) <= limit {
-		return name
-	}
-	ending := name[len(name)-limit/2:]
-	ending = ending[max(0, strings.Index(ending, "_")):] // from the start of a word
-	start := name[:limit-len(ending)]
-	if cut := strings.LastIndex(start, "_"); cut > 0 {
-		start = start[:cut]
-	}
-	return start + ending
 }

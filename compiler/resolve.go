@@ -24,8 +24,6 @@ const (
 	defaultMaxRows  = 1000
 	defaultMaxBytes = 1 << 20
 	defaultTimeout  = 30 * time.Second
-	defaultPoolWait = 5 * time.Second
-	defaultPoolIdle = 5 * time.Minute
 )
 
 // resolver makes the plan of one server.
@@ -84,9 +82,9 @@ func settings(config *hcl.Server, src source.Source) *tool.Server {
 		Database:     src,
 		Pool: tool.Pool{
 			MaxSize:     cmp.Or(pool.MaxSize, hcl.DefaultPoolSize),
-			MaxWait:     millis(pool.MaxWait, defaultPoolWait),
+			MaxWait:     millis(pool.MaxWait, hcl.DefaultPoolWait),
 			MinIdle:     pool.MinIdle,
-			IdleTimeout: millis(pool.IdleTimeout, defaultPoolIdle),
+			IdleTimeout: millis(pool.IdleTimeout, hcl.DefaultPoolIdle),
 		},
 		Limits: tool.Limits{
 			MaxRows:         cmp.Or(limits.MaxRows, defaultMaxRows),

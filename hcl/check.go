@@ -4,7 +4,7 @@ package hcl
 // would not. The error quotes none of the URL.
 func EngineOf(address string) (string, error) {
 	if len(passwordsIn(address)) > 0 {
-		return "", mistakef("The URL holds a password. Take it out, and set %[1]s to it or %[1]s_FILE to a file that holds it.", defaultPasswordEnv)
+		return "", mistakef("The URL holds a password. Take it out, and set %[1]s to it or %[1]s_FILE to a file that holds it.", DefaultPasswordEnv)
 	}
 	return engineOf(address)
 }

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/zclconf/go-cty/cty"
 )
@@ -15,14 +16,19 @@ const (
 	postgres = "postgres"
 	sqlite   = "sqlite"
 
-	defaultPasswordEnv = "DB_PASS"
-	maxPoolSize        = 10_000
-
 	urlExamples = `Write "oracle://user@host/service", "postgres://user@host:5432/database" or "sqlite:path/to/file.db".`
 )
 
-// DefaultPoolSize is the max_size of a pool that sets none.
-const DefaultPoolSize = 10
+// What a database block comes to where it sets nothing.
+const (
+	DefaultPasswordEnv = "DB_PASS"
+	DefaultPoolSize    = 10
+	DefaultPoolWait    = 5 * time.Second
+	DefaultPoolIdle    = 5 * time.Minute
+)
+
+// MaxPoolSize is the greatest max_size.
+const MaxPoolSize = 10_000
 
 // databaseReferences returns the object that "database" stands for.
 func databaseReferences(root *block) cty.Value {
@@ -49,8 +55,8 @@ func decodeDatabase(b *block) *Database {
 }
 
 func decodePool(b *block) Pool {
-	maxSize := one(b.optional("max_size"), between(1, maxPoolSize))
-	minIdle := one(b.optional("min_idle"), between(0, maxPoolSize))
+	maxSize := one(b.optional("max_size"), between(1, MaxPoolSize))
+	minIdle := one(b.optional("min_idle"), between(0, MaxPoolSize))
 	if most := valueOr(maxSize, DefaultPoolSize); valueOf(minIdle) > most && (maxSize != nil || !b.written("max_size")) {
 		b.errorf(minIdle.Range, "Invalid min_idle", "The pool holds at most %d connections. Lower this, or raise max_size.", most)
 	}
@@ -126,7 +132,7 @@ func checkSQLitePath(path string) error {
 }
 
 func (db *Database) passwordVariable() string {
-	return cmp.Or(db.PasswordEnv, defaultPasswordEnv)
+	return cmp.Or(db.PasswordEnv, DefaultPasswordEnv)
 }
 
 // checkVariablesApart keeps one database's password from being sent to another.

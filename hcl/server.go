@@ -7,7 +7,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 )
 
-const maxOverload = 10_000
+// MaxOverload is the greatest overload of a routine.
+const MaxOverload = 10_000
 
 var (
 	asByteLimit = between(1<<10, 256<<20)
@@ -89,7 +90,7 @@ func (s *Server) decodeRoutine(b *block) *Routine {
 		ToolName:    one(b.optional("name"), asNonBlank),
 		Description: one(b.optional("description"), asString),
 		Signature:   one(b.optional("signature"), asString),
-		Overload:    one(b.optional("overload"), between(1, maxOverload)),
+		Overload:    one(b.optional("overload"), between(1, MaxOverload)),
 		Writes:      valueOr(one(b.optional("writes"), asBool), true),
 		Scope:       one(b.optional("scope"), asScope),
 	}

@@ -67,14 +67,6 @@ func (b body) String() string { return strings.Trim(strings.Join(b, "\n"), "\n")
 
 func (b body) format() []byte { return hclwrite.Format([]byte(b.String() + "\n")) }
 
-func quoteList(items []string) string {
-	quoted := make([]string, len(items))
-	for i, item := range items {
-		quoted[i] = hcl.Quote(item)
-	}
-	return "[" + strings.Join(quoted, ", ") + "]"
-}
-
 var templateSigns = strings.NewReplacer("${", "$${", "%{", "%%{")
 
 // quoteSQL writes a query's SQL as a heredoc if it has several lines or quoted

@@ -81,6 +81,7 @@ func convert(file string) *conversion {
 	c.writeQueries()
 	c.writeSequences()
 	c.reportUnknownKeys()
+	c.checkLastLine()
 	return c
 }
 
@@ -121,6 +122,19 @@ func (c *conversion) prose(s setting) string {
 		}
 	}
 	return s.value
+}
+
+// checkLastLine refuses a last line that would allow more if it were cut off: SQL
+// may have lost its WHERE, and a key its CRUD letters or its NO.
+func (c *conversion) checkLastLine() {
+	last := c.doc.unended
+	switch value := strings.TrimSpace(last.value); {
+	case !last.given():
+	case value == "" && !ignoredKey.MatchString(last.key), strings.HasPrefix(last.key, "SQL_TEXT_") && !strings.HasSuffix(value, ";"):
+		c.failf(last.line, "the file ends in this setting, with no line end, so it may be cut off; if it is whole, add one")
+	default:
+		c.reviewf(last.line, "The last line has no line end, which MCPDBWizard always writes. Check that the file is not cut off.")
+	}
 }
 
 // likeKey tells a key from a stray line, which could be a password.

@@ -20,19 +20,12 @@ type database struct {
 	writer *conversion
 }
 
-// mcpdb's own defaults.
-const (
-	defaultPasswordEnv = "DB_PASS"
-	defaultMaxWait     = 5 * time.Second
-	defaultIdleTimeout = 5 * time.Minute
-)
-
 func withoutDefaults(p hcl.Pool) hcl.Pool {
 	return hcl.Pool{
 		MaxSize:     unless(p.MaxSize, hcl.DefaultPoolSize),
 		MinIdle:     p.MinIdle,
-		MaxWait:     unless(p.MaxWait, defaultMaxWait),
-		IdleTimeout: unless(p.IdleTimeout, defaultIdleTimeout),
+		MaxWait:     unless(p.MaxWait, hcl.DefaultPoolWait),
+		IdleTimeout: unless(p.IdleTimeout, hcl.DefaultPoolIdle),
 	}
 }
 
@@ -77,10 +70,10 @@ func shareDatabases(project *hcl.Project, conversions []*conversion) {
 	}
 	for _, c := range conversions {
 		d := c.database
-		c.Database, c.PasswordEnv = d.name, cmp.Or(d.passwordEnv, defaultPasswordEnv)
+		c.Database, c.PasswordEnv = d.name, cmp.Or(d.passwordEnv, hcl.DefaultPasswordEnv)
 		if d.urlEnv != "" {
 			c.changedf(0, "The project has several database blocks, which differ in address or pool. So the password comes from %s, not %s, "+
-				"and %s replaces the address, not the MCPDBWIZARD_ variables.", d.passwordEnv, defaultPasswordEnv, d.urlEnv)
+				"and %s replaces the address, not the MCPDBWIZARD_ variables.", d.passwordEnv, hcl.DefaultPasswordEnv, d.urlEnv)
 		}
 	}
 }

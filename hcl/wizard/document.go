@@ -35,6 +35,8 @@ type document struct {
 	scalars map[string]setting
 	lists   map[string]map[int]entry
 	unknown []setting
+	// unended is the setting on a .pb2's last line, if that has no line end. MCPDBWizard always writes one.
+	unended setting
 }
 
 func newDocument() *document {

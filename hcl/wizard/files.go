@@ -64,9 +64,6 @@ func (c *conversion) read() (m *mistake) {
 	if utf8.Valid(raw) && len(text) > len(raw) {
 		c.reviewf(0, "The file looks like UTF-8. It was read as ISO-8859-1, as MCPDBWizard reads it, so check the accented letters.")
 	}
-	if !strings.HasSuffix(text, "\n") && !strings.HasSuffix(text, "\r") {
-		c.reviewf(0, "The last line has no line end, which MCPDBWizard always writes. Check that the file is not cut off.")
-	}
 	c.doc, m = readProperties(text)
 	return m
 }

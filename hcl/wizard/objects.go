@@ -77,7 +77,7 @@ func (c *conversion) claim(line int, wanted string) string {
 	}
 	c.uses[name]++
 	if name != wanted {
-		c.reviewf(line, "A tool is called %s, as in MCPDBWizard if an earlier object did make a %s.", name, wanted)
+		c.reviewf(line, "A tool is called %s, since an earlier object wants %s. MCPDBWizard did the same if that object had the tool.", name, wanted)
 	}
 	if len(name) > longestToolName {
 		c.reviewf(line, "The tool %s has over %d characters, which clients refuse. Give it a shorter name, or the build will fail.", name, longestToolName)
@@ -100,7 +100,7 @@ func (c *conversion) writeRoutines() {
 		}
 		overload := e["OVERLOAD"]
 		overload.value = nameOf(overload)
-		n := c.number(overload, 0, 1, 10_000)
+		n := c.number(overload, 0, 1, hcl.MaxOverload)
 		oldName, name := o.oldPrefix, o.prefix
 		if n > 0 {
 			oldName += hcl.OverloadSuffix(n)

@@ -18,7 +18,8 @@ func readProperties(text string) (*document, *mistake) {
 	number, start := 0, 0 // start is the line where the setting in joined began
 	for line := range strings.Lines(lineEnds.Replace(text)) {
 		number++
-		line = strings.TrimLeft(strings.TrimSuffix(line, "\n"), " \t\f")
+		line, ended := strings.CutSuffix(line, "\n")
+		line = strings.TrimLeft(line, " \t\f")
 		if start == 0 {
 			if line == "" || line[0] == '#' || line[0] == '!' {
 				continue
@@ -34,7 +35,9 @@ func readProperties(text string) (*document, *mistake) {
 			return nil, mistakef(start, `this is not KEY=value, or it has a \u without four hex digits`)
 		}
 		for key, value := range parsed.Map() {
-			doc.set(key, setting{key, value, start})
+			if doc.set(key, setting{key, value, start}); !ended {
+				doc.unended = setting{key, value, start}
+			}
 		}
 		joined.Reset()
 		start = 0

@@ -19,11 +19,14 @@ func (c *conversion) writeQueries() {
 	for _, e := range c.doc.entries("SQL") {
 		file := e["FILENAME"]
 		listed[file.value] = true
+		selected := e["CREATE_CLASS"]
 		switch name := []rune(file.value); {
 		case len(name) <= len(".sql"):
 			c.failf(cmp.Or(file.line, e.first().line), "this statement has no file name, which names its tool; is the file cut off?")
-		case strings.EqualFold(e["CREATE_CLASS"].value, "NO"):
+		case strings.EqualFold(selected.value, "NO"):
 			c.leftOutf(file.line, "Statement %q: it was deselected.", file.value)
+		case selected.value != "" && !strings.EqualFold(selected.value, "YES"):
+			c.failf(selected.line, "%s says whether the statement is selected, and must be YES or NO", selected.key)
 		case !served:
 			c.leftOutf(file.line, "Statement %q: with %s off, it had no tool.", file.value, c.doc.scalars["WEB_SERVICES"].key)
 		default:

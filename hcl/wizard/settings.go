@@ -19,8 +19,6 @@ const (
 	oldIdleTimeout = 5 * time.Minute
 )
 
-const maxPoolSize = 10_000
-
 // readPool leaves at zero whatever is mcpdb's default too.
 func (c *conversion) readPool() hcl.Pool {
 	const uncommitted = "%s is %s, so no change was kept, and mcpdb commits every call that writes; " +
@@ -40,10 +38,10 @@ func (c *conversion) readPool() hcl.Pool {
 	default:
 		c.failf(onReturn.line, "%s must be COMMIT or ROLLBACK", onReturn.key)
 	}
-	size := c.number(scalars["DAO_POOL_MAX_SIZE"], oldPoolSize, 1, maxPoolSize)
+	size := c.number(scalars["DAO_POOL_MAX_SIZE"], oldPoolSize, 1, hcl.MaxPoolSize)
 	return withoutDefaults(hcl.Pool{
 		MaxSize:     size,
-		MinIdle:     min(size, c.number(scalars["DAO_POOL_MIN_IDLE"], 0, 0, maxPoolSize)),
+		MinIdle:     min(size, c.number(scalars["DAO_POOL_MIN_IDLE"], 0, 0, hcl.MaxPoolSize)),
 		MaxWait:     c.millis(scalars["DAO_POOL_MAX_WAIT_MS"], oldMaxWait),
 		IdleTimeout: c.millis(scalars["DAO_POOL_IDLE_TIMEOUT_MS"], oldIdleTimeout),
 	})

@@ -74,6 +74,7 @@ func (c *conversion) writeTable(o object, e entry) {
 	switch {
 	case !crud.given():
 		letters = "CRUD"
+		c.reviewf(o.line, "table %q has no CRUD letters, so as in MCPDBWizard callers may create, update and delete too.", o.label)
 	case strings.Trim(letters, "CRUD, ") != "":
 		c.failf(crud.line, "%s must hold only the letters C, R, U and D", crud.key)
 		return
@@ -91,7 +92,7 @@ func (c *conversion) writeTable(o object, e entry) {
 
 	var b body
 	if !slices.Equal(allowed, []string{string(hcl.Read)}) {
-		b.expression("operations", quoteList(allowed))
+		b.expression("operations", hcl.QuoteList(allowed))
 		c.has[tableWrites] = true
 	}
 	b.expression("keyed_only", "true")

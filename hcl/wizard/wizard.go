@@ -137,24 +137,12 @@ func tryLoading(files []file, conversions []*conversion) error {
 // createAll writes new files, and after an error removes those that it made.
 func createAll(dir string, files []file) error {
 	for i, f := range files {
-		if err := create(filepath.Join(dir, f.name), f.text); err != nil {
+		if err := hcl.CreateFile(filepath.Join(dir, f.name), f.text); err != nil {
 			for _, made := range files[:i] {
 				err = errors.Join(err, os.Remove(filepath.Join(dir, made.name)))
 			}
 			return err
 		}
-	}
-	return nil
-}
-
-func create(path string, text []byte) error {
-	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
-	if err != nil {
-		return err
-	}
-	_, err = f.Write(text)
-	if err = errors.Join(err, f.Close()); err != nil {
-		return errors.Join(err, os.Remove(path))
 	}
 	return nil
 }

@@ -165,6 +165,9 @@ func TestMistakesNameTheirLine(t *testing.T) {
 		{"s.pb2", oracleLogin + "TABLE_USER_0=APP\nTABLE_NA", "line 6: this table has no name"},
 		{"s.pb2", oracleLogin + "SQL_FILENAME_0=a.sql\nSQL_TEXT_0=select 'a", `line 7: the SQL of "a.sql" seems to be cut off`},
 		{"s.pb2", oracleLogin + "SQL_TEXT_0=select 1", "line 6: this statement has no file name"},
+		{"s.pb2", oracleLogin + "SQL_FILENAME_0=a.sql\nSQL_TEXT_0=delete from t", "line 7: the file ends in this setting"},
+		{"s.pb2", oracleLogin + table + "TABLE_MCP_CR", "line 8: the file ends in this setting"},
+		{"s.pb2", oracleLogin + "SQL_FILENAME_0=a.sql\nSQL_TEXT_0=delete from t\nSQL_CREATE_CLASS_0=N", "line 8: SQL_CREATE_CLASS_0 says whether"},
 		{"s.pb2", oracleLogin + "MCP_SERVER=NO", "line 6: MCP_SERVER is not YES"},
 		{"s.pb2", "MCP_SERVER=YES\nUSER=app", "neither DAO_CONNECTION_NAME nor both HOSTNAME and ORACLE_SID"},
 		{"s.pb2", oracleLogin + "USER=", "has no USER"},
@@ -221,6 +224,9 @@ SEQUENCE_NAME_0=A_NAME_THAT_GOES_ON_AND_ON_AND_ON_FOR_FAR_TOO_MANY_LETTERS
 	contains(t, fmt.Sprint(s.Changed), `"my-shop" is now "my_shop"`, "max_size is 1")
 	server := project.Server("my_shop")
 	equal(t, []int{0, 0, 1, 1}, []int{len(server.Tables), len(server.Queries), len(server.Sequences), server.Database.Pool.MaxSize})
+
+	_, unlettered := importOne(t, oracleLogin+"TABLE_USER_0=APP\nTABLE_NAME_0=T\n")
+	contains(t, fmt.Sprint(unlettered.Review), `line 7: table "t" has no CRUD letters`)
 
 	const query = "WEB_SERVICES=NO\nSQL_FILENAME_0=q.sql\nSQL_TEXT_0=select 1\n"
 	onOracle, _ := importOne(t, oracleLogin+query)
