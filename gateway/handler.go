@@ -127,7 +127,7 @@ func (g *Gateway) receive(w http.ResponseWriter, r *http.Request, c *call) *refu
 }
 
 func (c *call) readBody(r *http.Request, limit int64) *refusal {
-	c.body.Reset()
+	c.body = *bytes.NewBuffer(link.Recycle(c.body.Bytes()))
 	c.body.Grow(int(max(0, r.ContentLength)) + bytes.MinRead)
 	c.limited = io.LimitedReader{R: r.Body, N: limit + 1}
 	size, err := c.body.ReadFrom(&c.limited)
