@@ -43,8 +43,10 @@ func abilities(o *listing.Object) string {
 		return "-"
 	case o.Block == "table":
 		return strings.Join(o.Operations(), ",")
+	case o.OnlyReads:
+		return "call"
 	}
-	return "call"
+	return "call,write"
 }
 
 // notes are sentences on what stands in an object's way, and what its block must say.

@@ -48,7 +48,7 @@ func List(ctx context.Context, project *hcl.Project, options ListOptions) (*list
 	if err != nil {
 		return nil, err
 	}
-	trial := newTrial(options.Database, candidates)
+	trial := newTrial(options, candidates)
 	catalog, problems, err := trial.inspect(ctx, src, options.Export)
 	if err != nil {
 		return nil, err

@@ -20,13 +20,17 @@ func (t *trial) describeTables(r *resolver) {
 	locked := index(r.catalog.Tables, func(table *db.Table) []db.Name { return t.keys(&table.Object) })
 	var tables []*table
 	byName, candidates := map[db.Name]*table{}, map[*table]*candidate{}
+	blocks := map[*db.Table]*hcl.Table{}
+	for i, label := range t.existing.Tables {
+		blocks[locked[label]] = t.existing.tables[i]
+	}
 	for i, c := range t.candidates["table"] {
 		found := locked[t.Tables[i]]
 		if found == nil {
 			continue
 		}
 		config := t.tables[i]
-		c.object.Comment, c.object.Columns = found.Comment, listColumns(r, found, c.Unreadable)
+		c.object.Comment, c.object.Columns = found.Comment, listColumns(r, found, c.Unreadable, hiddenBy(r, blocks[found], found))
 		for _, column := range c.object.Columns {
 			if column.Problem != "" {
 				config.Hide = append(config.Hide, hcl.Text{Value: column.Name})
@@ -48,6 +52,20 @@ func (t *trial) describeTables(r *resolver) {
 	}
 }
 
+// hiddenBy names the columns that a block hides, so that one which replaces it shows no more.
+func hiddenBy(r *resolver, block *hcl.Table, t *db.Table) (names []string) {
+	if block == nil {
+		return nil
+	}
+	for _, c := range r.newTable(&hcl.Table{Name: block.Name, Hide: block.Hide, Columns: block.Columns}, t).columns {
+		if c.hidden {
+			names = append(names, c.Name)
+		}
+	}
+	firstError(r) // which is for lock to report
+	return names
+}
+
 func columnLabel(r *resolver, name string) string {
 	return db.Label(r.engine.Syntax(), db.Name{Name: name})
 }
@@ -60,7 +78,7 @@ func columnLabels(r *resolver, columns []*column) (labels []string) {
 }
 
 // listColumns gives a table's columns, each with the reason to hide it if there is one.
-func listColumns(r *resolver, t *db.Table, unreadable []string) (columns []listing.Column) {
+func listColumns(r *resolver, t *db.Table, unreadable, hidden []string) (columns []listing.Column) {
 	if t.Document != nil {
 		return nil
 	}
@@ -78,6 +96,8 @@ func listColumns(r *resolver, t *db.Table, unreadable []string) (columns []listi
 			listed.Problem = "the account has not been granted SELECT on it"
 		case err != nil:
 			listed.Problem = err.Error()
+		case slices.Contains(hidden, c.Name):
+			listed.Problem = "the server's block hides it"
 		case cmp.Or(properties[property], listed.Name) != listed.Name:
 			listed.Problem = fmt.Sprintf("it would be called %s, as %s is", property, properties[property])
 		default:

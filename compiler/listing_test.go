@@ -208,6 +208,18 @@ func TestSelectingTakesNoMoreThanWasNamed(t *testing.T) {
 	contains(t, outline(d.list("", "orders")), "\"Orders\": orders_list>orders_list_2 orders_insert>orders_insert_2\norders: orders_list orders_insert\n")
 }
 
+func TestListingKeepsHiddenWhatTheServerHides(t *testing.T) {
+	t.Parallel()
+	onBothEngines(t, `
+		create table cards (id int primary key, number text, note text);
+		create index by_number on cards (number);
+		create table staff (id int primary key, name text, salary int)`, func(t *testing.T, d *database) {
+		l := d.list(`table "cards" { hide = ["NUMBER"] }` + "\n" + `table "staff" { columns = ["id", "name"] }`)
+		contains(t, outline(l), "cards: cards_get_by_pk cards_list cards_insert cards_update cards_delete -number\n", " -salary\n")
+		blocksMakeTheirTools(t, l, d.mustCompile)
+	})
+}
+
 func TestListingNeverChoosesAScope(t *testing.T) {
 	t.Parallel()
 	d := newPostgres(t, `create table orders (id int primary key, "Customer ${Name}" text);

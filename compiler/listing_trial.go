@@ -1,6 +1,7 @@
 package compiler
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,11 +16,14 @@ type trial struct {
 	*selection
 	// candidates runs beside the selection's list of each kind of block.
 	candidates map[string][]*candidate
+	// existing is what the server that the blocks are for selects already.
+	existing *selection
 }
 
-func newTrial(database *hcl.Database, candidates []*candidate) *trial {
-	server := &hcl.Server{Database: database}
+func newTrial(options ListOptions, candidates []*candidate) *trial {
+	server := &hcl.Server{Database: options.Database}
 	t := &trial{candidates: map[string][]*candidate{}}
+	t.existing, _ = parseSelection(cmp.Or(options.Server, server))
 	for _, c := range candidates {
 		if c.object.Problem != "" {
 			continue
@@ -112,13 +116,12 @@ func describeRoutine(r *resolver, config *hcl.Routine, routine *db.Routine, o *l
 // allowFor marks what a server has selected already, and gives the rest the scopes
 // to choose from if it has a context.
 func (t *trial) allowFor(server *hcl.Server, catalog *db.Catalog) {
-	has, _ := parseSelection(server)
 	tables := index(catalog.Tables, func(table *db.Table) []db.Name { return t.keys(&table.Object) })
 	sequences := index(catalog.Sequences, func(s *db.Sequence) []db.Name { return t.keys(&s.Object) })
 	routines := t.lockedRoutines(catalog)
-	markSelected(t.candidates["table"], t.Tables, has.Tables, tables)
-	markSelected(t.candidates["sequence"], t.Sequences, has.Sequences, sequences)
-	markSelected(t.candidates["routine"], t.Routines, has.Routines, routines)
+	markSelected(t.candidates["table"], t.Tables, t.existing.Tables, tables)
+	markSelected(t.candidates["sequence"], t.Sequences, t.existing.Sequences, sequences)
+	markSelected(t.candidates["routine"], t.Routines, t.existing.Routines, routines)
 	if len(server.Contexts) == 0 {
 		return
 	}
