@@ -58,7 +58,7 @@ func readFrame(r *bufio.Reader, f *frame) error {
 		return err
 	}
 	f.head = slices.Grow(f.head[:0], int(head))[:head]
-	f.body = slices.Grow(f.body[:0], int(body))[:body]
+	f.body = slices.Grow(Recycle(f.body), int(body))[:body]
 	if _, err := io.ReadFull(r, f.head); err != nil {
 		return err
 	}
