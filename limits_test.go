@@ -43,6 +43,13 @@ func TestLimitsOfConfig(t *testing.T) {
 	accounts := func(extra string) string {
 		return `account "a" { for_each = flatten([` + extra + `[for i in range(100) : [for j in range(100) : "a${i}_${j}"]]]) }`
 	}
+	chain := func(also string) string {
+		var text strings.Builder
+		for i := range 20_000 {
+			fmt.Fprintf(&text, "  a%d = [local.a%d, %s][1]\n", i, i+1, also)
+		}
+		return "locals {\n" + text.String() + "  a20000 = 1\n}\n"
+	}
 	for name, tt := range map[string]struct{ within, past, refusal string }{
 		"file":     {padded("", 4<<20), padded("", 4<<20+1), "larger than 4 MiB"},
 		"included": {local(`file("within.txt")`), local(`file("past.txt")`), "larger than 1 MiB"},
@@ -51,6 +58,8 @@ func TestLimitsOfConfig(t *testing.T) {
 		"for_each": {accounts(""), accounts(`"b", `), "the limit is 10000"},
 		"number":   {local(`"${1e999}!"`), local(`"${1e999999999}!"`), "Number too long"},
 		"loops":    {local(nested("[for i in range(300) : ", "1", "]", 2)), local(nested("[for i in range(300) : ", "1", "]", 9)), "Too much work"},
+		"mistakes": {local("[" + strings.Repeat("1,", 20_000) + "]"), local("[" + strings.Repeat("x,", 20_000) + "]"), `There are \d+ more`},
+		"cycles":   {chain("1"), chain("local.a0"), "Cycle in locals"},
 		"product":  {local("setproduct(range(300), range(300))"), local("setproduct(range(999), range(999), range(999))"), "Too much work"},
 	} {
 		t.Run(name, func(t *testing.T) {

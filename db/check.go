@@ -49,7 +49,7 @@ func (t *Table) wholeKeys() bool {
 // No database has a type past these, and texts and schemas grow with them.
 const (
 	maxTypeDepth  = 100
-	maxTypeDigits = 1000
+	maxTypeDigits = 100_000
 )
 
 func wholeType(t *value.Type, depth int) bool {

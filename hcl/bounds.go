@@ -13,12 +13,13 @@ const (
 	maxConfigBytes    = 4 << 20
 	maxIncludedBytes  = 1 << 20
 	maxLocalBytes     = 16 << 20
+	maxPrintedBytes   = 1 << 20 // of diagnostics
 	maxNesting        = 256
 	maxForEach        = 10_000
 	maxBlocks         = 100_000
 	maxNumberLength   = 100 // HCL keeps about 150 digits and rounds the rest
 	maxExponentLength = 3
-	maxSuggestions    = 100 // each takes a look at every name
+	maxHints          = 100 // mistakes that get a hint which takes a look at every name
 )
 
 // maxWork is what a project's [meter] allows.

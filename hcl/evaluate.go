@@ -77,7 +77,7 @@ func (l *loader) reportUndeclared(ref hcl.Traversal, name string, declared iter.
 		return
 	}
 	suggestion := ""
-	if len(l.diags) < maxSuggestions {
+	if len(l.diags) < maxHints {
 		suggestion = Suggest(name, slices.Sorted(declared))
 	}
 	l.errorf(ref.SourceRange(), "Unknown reference", "There is no %s.%s.%s", kind, name, suggestion)
@@ -104,9 +104,10 @@ var eachKey = &hclsyntax.ScopeTraversalExpr{
 // diagnostic's expression; any local could be a password, so it gets only
 // each.key, which tells the instances of a block apart.
 func (b *block) reportIn(expr hclsyntax.Expression, diags ...*Diagnostic) {
+	usesEach := len(diags) > 0 && slices.ContainsFunc(expr.Variables(), func(ref hcl.Traversal) bool { return ref.RootName() == "each" })
 	for _, diag := range diags {
 		diag.Expression, diag.EvalContext = nil, nil
-		if slices.ContainsFunc(expr.Variables(), func(ref hcl.Traversal) bool { return ref.RootName() == "each" }) {
+		if usesEach {
 			diag.Expression, diag.EvalContext = eachKey, b.scope
 		}
 		b.report(diag)

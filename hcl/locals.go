@@ -49,7 +49,10 @@ func (l *local) resolve(root *block, path []string) cty.Value {
 	}
 	name := l.attr.Name
 	if l.started {
-		cycle := strings.Join(path[slices.Index(path, name):], " needs local.")
+		cycle := name
+		if len(root.diags) < maxHints {
+			cycle = strings.Join(path[slices.Index(path, name):], " needs local.")
+		}
 		root.errorf(l.attr.NameRange, "Cycle in locals", "local.%s needs local.%s.", cycle, name)
 		return l.value
 	}

@@ -55,7 +55,7 @@ func (a attacher) Exit(node hclsyntax.Node) Diagnostics {
 		a.wrap(workToUnify, &e.TrueResult, &e.FalseResult)
 	case *hclsyntax.FunctionCallExpr:
 		for i := range e.Args {
-			a.wrap(nil, &e.Args[i])
+			a.wrap(argumentWork[e.Name], &e.Args[i])
 		}
 	case *hclsyntax.TemplateExpr:
 		for i, part := range e.Parts {
@@ -104,7 +104,7 @@ func (m *meter) evaluate(expr hclsyntax.Expression, scope *hcl.EvalContext) (cty
 	return value, diags
 }
 
-// guard has the functions that can do far more than read their arguments pay beforehand.
+// guard has the functions in [functionWork] pay before they run.
 func (m *meter) guard(functions map[string]function.Function) map[string]function.Function {
 	for name, work := range functionWork {
 		inner := functions[name]

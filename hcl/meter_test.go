@@ -55,6 +55,9 @@ account "a" {
 		"digits":              "max(replace(" + long + `, " ", "7"))`,
 		"jsondecode":          "jsondecode(replace(" + long + `, " ", "[[[["))`,
 		"distinct":            `distinct(split("", format("%50000s", "")))`,
+		"concat":              `concat([for c in split("", format("%9000s", "")) : tolist([c])]...)`,
+		"numbers in a set":    "toset([for i in range(1000) : 1e20 + i])",
+		"objects":             nest(5, "[for i in range(1000) : %s]", "{a = {b = {c = {}}}}"),
 		"toset":               `toset([for c in split("", format("%100000s", "")) : c])`,
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -46,8 +46,14 @@ func (p *Project) WriteDiagnostics(w io.Writer, diags Diagnostics) error {
 		}
 	}
 
-	for _, diag := range diags {
-		if _, err := io.WriteString(w, p.secrets.redact(render(*diag, masked))); err != nil {
+	printed := 0
+	for i, diag := range diags {
+		if printed > maxPrintedBytes {
+			_, err := fmt.Fprintf(w, "There are %d more. \"mcpdb validate --json\" lists every mistake in the config.\n", len(diags)-i)
+			return err
+		}
+		size, err := io.WriteString(w, p.secrets.redact(render(*diag, masked)))
+		if printed += size; err != nil {
 			return err
 		}
 	}

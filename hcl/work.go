@@ -12,7 +12,8 @@ import (
 
 // This file estimates work, from above, in the units of a [meter].
 
-const elementBytes = 32
+// About what cty needs to hold an element, and a map or object.
+const elementBytes, mapBytes = 32, 256
 
 // size counts a part of v as often as it occurs, and stops once it is past limit.
 func size(v cty.Value, limit float64) (total float64) {
@@ -26,6 +27,9 @@ func size(v cty.Value, limit float64) (total float64) {
 	case t == cty.Number:
 		total = workOfDigits(float64(v.AsBigFloat().MantExp(nil)) / 3)
 	case v.CanIterateElements():
+		if isMap(v) {
+			total = mapBytes
+		}
 		for key, element := range v.Elements() {
 			if total += float64(len(textOf(key))) + size(element, limit-total); total > limit {
 				break
@@ -99,6 +103,25 @@ func workToUnify(v cty.Value) (total float64) {
 	return total + count(v)*count(v)*widest/8
 }
 
+// workToMakeSet allows for numbers that start alike, which cty hashes alike.
+func workToMakeSet(v cty.Value) float64 {
+	numbers := 0.0
+	for _, part := range cty.DeepValues(v) {
+		if part.Type() == cty.Number {
+			numbers++
+		}
+	}
+	return workToUnify(v) + numbers*numbers*elementBytes
+}
+
+// argumentWork is for the functions whose arguments are converted, which HCL may do before the call.
+var argumentWork = map[string]func(cty.Value) float64{
+	"toset": workToMakeSet, "setunion": workToMakeSet, "setintersection": workToMakeSet, "setsubtract": workToMakeSet,
+	"tolist": workToUnify, "tomap": workToUnify, "coalesce": workToUnify, "setproduct": workToUnify, "chunklist": workToUnify,
+	"compact": workToUnify, "distinct": workToUnify, "join": workToUnify, "sort": workToUnify, "zipmap": workToUnify,
+}
+
+// functionWork is for the functions that can do far more than read their arguments.
 var functionWork = map[string]func(args []cty.Value) float64{
 	"format":     workToFormat,
 	"formatlist": workToFormat,
@@ -119,15 +142,15 @@ var functionWork = map[string]func(args []cty.Value) float64{
 		return workToMatch(args[1], args[0]) + float64(len(textOf(args[0]))*len(textOf(args[2])))
 	},
 
+	"concat":   func(args []cty.Value) float64 { return float64(len(args) * len(args)) },
 	"distinct": func(args []cty.Value) float64 { return count(args[0]) * size(args[0], maxWork) / 4 },
 	"setproduct": func(args []cty.Value) float64 {
 		tuples, each := 1.0, 0.0
 		for _, arg := range args {
 			tuples, each = min(tuples*count(arg), maxWork), each+size(arg, maxWork)/max(1, count(arg))
 		}
-		return tuples*each + sum(args, workToUnify)
+		return tuples * each
 	},
-	"tolist": workToConvert, "tomap": workToConvert, "toset": workToConvert, "coalesce": workToConvert,
 
 	"tonumber": func(args []cty.Value) float64 { return workAsNumber(args[0]) },
 	"parseint": func(args []cty.Value) float64 { return workOfDigits(float64(len(textOf(args[0])))) },
@@ -143,8 +166,6 @@ func sum(values []cty.Value, of func(cty.Value) float64) (total float64) {
 	}
 	return total
 }
-
-func workToConvert(args []cty.Value) float64 { return sum(args, workToUnify) }
 
 // workOfArguments is for a function of numbers, which may have been given as strings.
 func workOfArguments(args []cty.Value) float64 { return size(cty.TupleVal(args), maxWork) }
