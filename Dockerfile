@@ -15,7 +15,7 @@ ENTRYPOINT ["mcpdb"]
 
 FROM toolchain AS static
 WORKDIR /src
-RUN CGO_ENABLED=0 go build -trimpath -ldflags=-s -o /out/mcpdb . && mkdir /out/data
+RUN CGO_ENABLED=0 go build -trimpath -tags grpcnotrace -ldflags=-s -o /out/mcpdb . && mkdir /out/data
 
 # Servers built in the toolchain image need glibc 2.34, which this has.
 FROM oraclelinux:9-slim AS oracle

@@ -2,11 +2,14 @@ version: "3"
 
 vars:
   TOOL: go tool -modfile=tools/go.mod
+  # The tag drops gRPC's debug pages, whose templates keep the linker from dropping any unused method.
+  BUILD: go build -trimpath -tags grpcnotrace
+  ARCHIVES: '{{.ARCHIVES | default "archives"}}'
 
 tasks:
   build:
     desc: Build bin/mcpdb
-    cmd: go build -trimpath -o bin/mcpdb .
+    cmd: "{{.BUILD}} -o bin/mcpdb ."
 
   generate:
     desc: Generate the review site's Go from its templ files
@@ -39,23 +42,23 @@ tasks:
       # Reading a live Oracle dictionary needs cgo, which does not cross-compile, so "oracle" is for this machine.
       TARGETS: '{{.TARGETS | default "linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 oracle"}}'
     cmds:
-      - rm -rf archives
+      - mkdir -p '{{.ARCHIVES}}' && rm -rf '{{.ARCHIVES}}'/mcpdb_*
       - for: { var: TARGETS }
         task: archive
         vars:
           VERSION: "{{.VERSION}}"
           CGO: '{{if eq .ITEM "oracle"}}1{{else}}0{{end}}'
           TARGET: '{{if eq .ITEM "oracle"}}{{OS}}/{{ARCH}}{{else}}{{.ITEM}}{{end}}'
-      - cd archives && shasum -a 256 *.tar.gz > SHA256SUMS
+      - cd '{{.ARCHIVES}}' && shasum -a 256 *.tar.gz > SHA256SUMS
 
   archive:
     internal: true
     vars:
       NAME: 'mcpdb_{{.VERSION}}_{{replace "/" "_" .TARGET}}{{if eq .CGO "1"}}_oracle{{end}}'
     cmds:
-      - CGO_ENABLED={{.CGO}} GOOS={{dir .TARGET}} GOARCH={{base .TARGET}} go build -trimpath -ldflags "-s -X mcpdb/cmd.version={{.VERSION}}" -o archives/{{.NAME}}/mcpdb .
-      - git archive HEAD README.md CHANGELOG.md CONTRIBUTING.md docs deploy examples | tar -x -C archives/{{.NAME}}
-      - cd archives && tar -czf {{.NAME}}.tar.gz {{.NAME}} && rm -r {{.NAME}}
+      - CGO_ENABLED={{.CGO}} GOOS={{dir .TARGET}} GOARCH={{base .TARGET}} {{.BUILD}} -ldflags "-s -X mcpdb/cmd.version={{.VERSION}}" -o '{{.ARCHIVES}}'/{{.NAME}}/mcpdb .
+      - git archive HEAD README.md CHANGELOG.md CONTRIBUTING.md docs deploy examples | tar -x -C '{{.ARCHIVES}}'/{{.NAME}}
+      - cd '{{.ARCHIVES}}' && tar -czf {{.NAME}}.tar.gz {{.NAME}} && rm -r {{.NAME}}
 
   bench:
     desc: Measure the gateway beside MCP Toolbox; flags go after --

@@ -4,7 +4,6 @@ package main
 
 import (
 	"context"
-	"debug/buildinfo"
 	"errors"
 	"fmt"
 	"log"
@@ -69,18 +68,14 @@ func (l *lab) describe(ctx context.Context) error {
 	return nil
 }
 
+// buildMCPDB makes a release archive and unpacks it, so that what is measured is what is shipped.
 func (l *lab) buildMCPDB(ctx context.Context) (string, error) {
 	log.Print("building mcpdb")
-	program := filepath.Join(l.dir, "mcpdb")
-	if _, err := output(command(ctx, "go", "build", "-o", program, "mcpdb")); err != nil {
-		return "", err
-	}
-	info, err := buildinfo.ReadFile(program)
-	if err != nil {
-		return "", err
-	}
-	l.report.note("mcpdb %s, %s %s/%s", info.Main.Version, info.GoVersion, runtime.GOOS, runtime.GOARCH)
-	return program, nil
+	const script = `go tool -modfile=tools/go.mod task release TARGETS="$1" ARCHIVES="$2" >&2 &&
+		tar -xzf "$2"/*.tar.gz -C "$2" --strip-components=1 && "$2"/mcpdb version`
+	version, err := output(command(ctx, "sh", "-c", script, "sh", runtime.GOOS+"/"+runtime.GOARCH, l.dir))
+	l.report.note("%s", version)
+	return filepath.Join(l.dir, "mcpdb"), err
 }
 
 // trial is one workload's database, folder and processes. The processes end with ctx.

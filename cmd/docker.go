@@ -1,24 +1,31 @@
 package cmd
 
 import (
-	"bytes"
-	"embed"
-	"text/template"
+	_ "embed"
+	"strings"
 )
 
-//go:embed docker/*.tmpl
-var dockerTemplates embed.FS
+var (
+	//go:embed docker/Dockerfile
+	dockerfile string
+	//go:embed docker/dockerignore
+	dockerignore []byte
+	//go:embed docker/compose.yaml
+	compose []byte
+	//go:embed docker/compose.sqlite.yaml
+	composeForSQLite []byte
+)
+
+var forOracle = strings.NewReplacer("-t mcpdb", "--target oracle -t mcpdb:oracle", "IMAGE=mcpdb", "IMAGE=mcpdb:oracle")
 
 // dockerFiles returns what "init --docker" adds to a project on that engine, by file name.
 func dockerFiles(engine string) map[string][]byte {
-	templates := template.Must(template.ParseFS(dockerTemplates, "docker/*.tmpl"))
-	files := map[string][]byte{}
-	for file, name := range map[string]string{"Dockerfile": "Dockerfile.tmpl", ".dockerignore": "dockerignore.tmpl", "compose.yaml": "compose.yaml.tmpl"} {
-		var text bytes.Buffer
-		if err := templates.ExecuteTemplate(&text, name, engine); err != nil {
-			panic(err) // the templates are fixed, and tested
-		}
-		files[file] = text.Bytes()
+	files := map[string][]byte{"Dockerfile": []byte(dockerfile), ".dockerignore": dockerignore, "compose.yaml": compose}
+	switch engine {
+	case "oracle":
+		files["Dockerfile"] = []byte(forOracle.Replace(dockerfile))
+	case "sqlite":
+		files["compose.yaml"] = composeForSQLite
 	}
 	return files
 }

@@ -2,7 +2,8 @@ package gateway
 
 import (
 	"bytes"
-	"html/template"
+	"fmt"
+	"html"
 	"maps"
 	"net/http"
 	"slices"
@@ -29,10 +30,6 @@ func readSite(r *release.Release) (site siteFiles, err error) {
 	return site, nil
 }
 
-var siteIndex = template.Must(template.New("").Parse(`<!doctype html><html lang="en"><title>Releases</title><h1>Releases</h1>
-<ul>{{range .}}<li><a href="{{.}}/">{{.}}</a>{{end}}</ul>
-`))
-
 // serveSite has each release's site at /RELEASE/.
 func (g *Gateway) serveSite(w http.ResponseWriter, r *http.Request) {
 	if !g.initial.Site.BehindProxy && !(origin.Hosts{}).Allow(r.Host) { // or any web page could read it, by rebinding its name
@@ -57,6 +54,9 @@ func (g *Gateway) serveSite(w http.ResponseWriter, r *http.Request) {
 		http.Redirect(w, r, "/"+slices.Collect(maps.Keys(sites))[0]+"/", http.StatusFound)
 	default:
 		w.Header().Set("Content-Type", "text/html; charset=utf-8")
-		_ = siteIndex.Execute(w, slices.Sorted(maps.Keys(sites))) // a client that has gone needs no answer
+		fmt.Fprint(w, `<!doctype html><html lang="en"><title>Releases</title><h1>Releases</h1><ul>`)
+		for _, name := range slices.Sorted(maps.Keys(sites)) {
+			fmt.Fprintf(w, `<li><a href="./%s/">%[1]s</a>`, html.EscapeString(name))
+		}
 	}
 }

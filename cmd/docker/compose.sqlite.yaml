@@ -1,4 +1,4 @@
-# Start with: {{if eq . "sqlite"}}DB_DIR=./db DB_FILE=app.db{{else}}DB_PASS=...{{end}} docker compose up --build
+# Start with: DB_DIR=./db DB_FILE=app.db docker compose up --build
 # Clients must trust the local CA: docker compose cp gateway:/data/ca.pem .
 services:
   gateway:
@@ -11,22 +11,9 @@ services:
       - "127.0.0.1:8443:8443" # to serve other machines, drop the address and set "hosts" in the gateway block
     volumes:
       - state:/data # certificates and the audit trail
-{{- if eq . "sqlite"}}
       - "${DB_DIR:?set it to the folder of the database, which user 65532 must be able to use}:/db"
     environment:
       MCPDB_DATABASE_URL: "sqlite:/db/${DB_FILE:?set it to the name of the database file}"
-{{- else}}
-    environment:
-      DB_PASS_FILE: /run/secrets/db_password
-      # In here, localhost is the container. A database on the host is at host.docker.internal.
-      MCPDB_DATABASE_URL: "${MCPDB_DATABASE_URL:-}"
-    extra_hosts: ["host.docker.internal:host-gateway"]
-    secrets: [db_password]
-
-secrets:
-  db_password:
-    environment: DB_PASS
-{{- end}}
 
 volumes:
   state:

@@ -1,6 +1,6 @@
 # The gateway, with this project's accounts and its built release. Run "mcpdb build" first.
-# Make the base image in a clone of mcpdb: docker build {{if eq . "oracle"}}--target oracle -t mcpdb:oracle{{else}}-t mcpdb{{end}} .
-ARG MCPDB_IMAGE=mcpdb{{if eq . "oracle"}}:oracle{{end}}
+# Make the base image in a clone of mcpdb: docker build -t mcpdb .
+ARG MCPDB_IMAGE=mcpdb
 FROM ${MCPDB_IMAGE}
 
 # .dockerignore lets in only what the gateway reads, and so no signing key.
