@@ -184,7 +184,7 @@ func workToFormat(args []cty.Value) (total float64) {
 	for _, verb := range formatVerb.FindAllStringSubmatch(format, -1) {
 		width, _ := strconv.ParseFloat(verb[1], 64) // zero if absent
 		precision, _ := strconv.ParseFloat(verb[2], 64)
-		if total += results*(width+precision) + text; !strings.Contains("svq%", verb[3]) {
+		if total += results*(width+precision) + text; !strings.ContainsAny(verb[3], "svq%") {
 			total += digits
 		}
 	}

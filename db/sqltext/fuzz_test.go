@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/url"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -23,7 +24,7 @@ var selectLists = []string{
 	`:a, ':b;', :c`, `1 as ":a;", :b`, "1 -- :a;\n, :b", "1 -- :a\r, :b", `1 /* :a /* ; */ , :b -- */`, `'it''s :a', :b`,
 	`E'\' :a;', :b`, `'\', :a --'`, "E'a'\n'\\' :a', :b", "'a' -- c\n'\\', :b --'", `$$ :a; $$, $t$ $$ :b $t$, :c`, `1 as a$$, :b --$$`,
 	`U&'\0041 :a', :b`, `B'01', X'ff', N':a', :b`, `(array[1,2])[1:2], (array[1])[:a], :b::text`, "1 as [:a;], 2 as `:b;`, :c",
-	`1.e1, .5, 1e+1, :a`, `1+-/*:a*/2, :b`, `1; select 2`, `1;;`, `date'\', :a --'`, `x'', :a`,
+	`1.e1, .5, 1e+1, :a`, `1+-/*:a*/2, :b`, `1; select 2`, `1;;`, `date'\', :a --'`, `x'', :a`, `0$$`,
 }
 
 // withPlaceholders gives each bind of s a number of its own.
@@ -48,6 +49,8 @@ func FuzzAgainstPostgres(f *testing.F) {
 	if err != nil {
 		f.Fatal(err)
 	}
+	bind := regexp.MustCompile(`^:[A-Za-z_]`)
+	misread := regexp.MustCompile(`^(cannot insert multiple commands|could not determine data type of parameter|unterminated (/\*|quoted|dollar))`)
 	f.Fuzz(func(t *testing.T, list string) {
 		s, err := sqltext.Parse(postgres, "select "+list)
 		if err != nil {
@@ -59,8 +62,11 @@ func FuzzAgainstPostgres(f *testing.F) {
 		switch {
 		case err == nil && len(described.ParamOIDs) != len(s.Binds):
 			t.Errorf("%q has %d parameters, not %d", sql, len(described.ParamOIDs), len(s.Binds))
-		case err != nil && !refused,
-			refused && (strings.HasPrefix(refusal.Message, "cannot insert multiple commands") || strings.HasPrefix(refusal.Message, "could not determine data type of parameter")):
+		case refused && refusal.Message == `syntax error at or near ":"` && !strings.Contains(sql, "["): // in a slice it is no bind
+			if rest := string([]rune(sql)[refusal.Position-1:]); bind.MatchString(rest) {
+				t.Errorf("%q still has a bind at %q", sql, rest)
+			}
+		case err != nil && !refused, refused && misread.MatchString(refusal.Message):
 			t.Errorf("%q: %v", sql, err)
 		}
 	})

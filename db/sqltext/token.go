@@ -217,7 +217,8 @@ func (s Syntax) token(text string, slice bool) (t Token, length int) {
 		bind := bindName.FindString(text)
 		return Token{Kind: Bind, Value: bind[1:]}, len(bind)
 	case s.isNamePart(c):
-		for length < len(text) && s.isNamePart(text[length]) {
+		endsAtDollar := s == Postgres && '0' <= c && c <= '9' // in 1$$, a string opens
+		for length < len(text) && s.isNamePart(text[length]) && (!endsAtDollar || text[length] != '$') {
 			length++
 		}
 		return Token{Kind: Word, Value: text[:length]}, length

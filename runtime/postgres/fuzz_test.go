@@ -34,7 +34,7 @@ func FuzzValuesAgainstPostgres(f *testing.F) {
 		{"date", moment(value.Date), []string{"2024-02-29", "0001-02-28 BC", "4713-01-01 BC", "5874897-12-31", "-infinity"}},
 		{"timestamp", moment(value.Timestamp), []string{"2026-07-01 06:15:00.000001", "294276-12-31 23:59:59.999999", "0005-02-29 12:00 BC"}},
 		{"timestamptz", moment(value.TimestampTZ), []string{"2026-07-01 00:00:00.5+05:45", "1800-01-01 00:00+00", "0001-01-01 00:00+00", "9999-12-31 23:00-05"}},
-		{"timetz", moment(value.TimeTZ), []string{"24:00+15:59", "01:02:03.4-05", "01:02:03+05:06:07"}},
+		{"timetz", moment(value.TimeTZ), []string{"24:00+15:59", "01:02:03.4-05", "01:02:03+05:06:07", "0:A20"}},
 		{"numeric", &value.Type{Kind: value.Decimal, Infinite: true, Quoted: true}, []string{"-0.10", "1e500", "NaN"}},
 		{"float8", &value.Type{Kind: value.Float, Bits: 64, Infinite: true}, []string{"-0", "5e-324", "1.7976931348623157e308"}},
 		{"bytea[]", &value.Type{Kind: value.Array, Elem: &value.Type{Kind: value.Bytes}, MaxDimensions: maxDimensions}, []string{`{"\\x00ff",""}`}},
@@ -89,7 +89,9 @@ func FuzzValuesAgainstPostgres(f *testing.F) {
 			}
 		}
 		argument, err := tt.typ.Decode(result)
-		if err != nil {
+		if err != nil && store(stored).Err != nil {
+			return // nor does PostgreSQL take it back, as with an offset of 20 hours
+		} else if err != nil {
 			t.Fatalf("%s %q is %s, which is refused: %v", tt.name, stored, result, err)
 		}
 		literal := literals{}.append([]byte{}, tt.typ, argument)
