@@ -240,7 +240,7 @@ func (tr *trial) stallReply() (finish func()) {
 		TLSClientConfig: tr.tlsConfig(), ForceAttemptHTTP2: true, HTTP2: &http.HTTP2Config{MaxReceiveBufferPerStream: 64 << 10},
 	}
 	large, id := tr.largeCall(1), tr.load.ids.Add(1)
-	response, err := transport.RoundTrip(tr.load.request(tr.t.Context(), &large, id))
+	response, err := transport.RoundTrip(tr.load.request(tr.t.Context(), &large, id)) //nolint:bodyclose // finish closes it
 	tr.must(err)
 	return func() {
 		defer transport.CloseIdleConnections()
