@@ -96,3 +96,36 @@ func TestLockLeavesNoSettingOnAPooledConnection(t *testing.T) {
 		contains(t, c.call("q", "{}").Text, `off \"$user\", public`)
 	})
 }
+
+func TestDriftFollowsCodeIntoOtherSchemas(t *testing.T) {
+	t.Parallel()
+	d := newPostgres(t, `
+		create schema auth; create schema "Deep End"; create schema core; create schema util;
+		create function "Deep End".ok(c text) returns bool language sql as 'select c = current_user';
+		create function auth.may(c text) returns bool language plpgsql security definer as 'begin return "Deep End".OK(c); end';
+		create function auth.unused() returns int language sql as 'select 1';
+		create function util.mask(t text) returns text language sql as 'select right(t, 4)';
+		create function util.stamp() returns int language sql as 'select 1';
+		create function f() returns int language plpgsql set search_path = util as 'begin return stamp(); end';
+		create table core.cards (pan text); create view core.safe as select right(pan, 4) as tail from core.cards;
+		create table t (who text); alter table t enable row level security; create policy own on t using (auth.may(who));
+		create view v as select who from t`)
+	project, _ := d.project(`table "v" {}` + "\n" + `routine "f" {}` + "\n" + `query "q" { sql = "select util.mask(tail) as tail from core.safe" }`)
+	for _, tt := range []struct{ change, want string }{
+		{"create or replace function auth.unused() returns int language sql as 'select 2'", ""},
+		{`create or replace function "Deep End".ok(c text) returns bool language sql as 'select true'`, `altered unselected routine "Deep End".ok(text)`},
+		{"alter function auth.may stable", "altered unselected routine auth.may(text)"},
+		{"create or replace function util.mask(t text) returns text language sql as 'select t'", "altered unselected routine util.mask(text)"},
+		{"create or replace function util.stamp() returns int language sql as 'select 2'", "altered unselected routine util.stamp()"},
+		{"create or replace view core.safe as select pan as tail from core.cards", "altered code of view core.safe"},
+		{"alter table t force row level security", "altered code of row security on public.t; altered code of view public.v"},
+	} {
+		if _, diags := compiler.Lock(t.Context(), project); diags.HasErrors() {
+			t.Fatal(printed(t, project, diags))
+		}
+		d.exec(tt.change)
+		if got := driftOf(t, project); got != tt.want {
+			t.Errorf("%s:\n got %s\nwant %s", tt.change, got, tt.want)
+		}
+	}
+}

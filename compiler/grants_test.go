@@ -13,6 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"mcpdb/compiler"
+	"mcpdb/compiler/diff"
 	"mcpdb/compiler/plan"
 	"mcpdb/db"
 	"mcpdb/db/postgres"
@@ -256,6 +257,17 @@ x"."a;b" ("c )" int, ":relid" int, d int);
 	a.prove(t, "delete from docs", `docs_insert {"row":{"title":"t","pages":1}}`, `docs_insert {"row":{"id":-1,"title":"t","pages":1}}`, `doubled_list {}`, `sized {"s":"l"}`, `odd {}`)
 }
 
+func TestGrantsFollowDefaultsOfRoutinesAndChecksOfDomains(t *testing.T) {
+	t.Parallel()
+	a := newAgent(t, `
+		create function usual() returns int language plpgsql as 'begin return 5; end';
+		create function pay(amount int default usual()) returns int language sql security definer as 'select amount';
+		create function valid(code text) returns bool language plpgsql as 'begin return true; end';
+		create domain iban as text check (valid(value)); create table t (code iban)`,
+		`routine "pay" {}`+"\n"+`table "t" { operations = ["create"] }`)
+	a.prove(t, "truncate t", `pay {}`, `t_insert {"row":{"code":"x"}}`)
+}
+
 func TestGrantsFollowCuratedWrites(t *testing.T) {
 	t.Parallel()
 	newAgent(t, `
@@ -425,4 +437,64 @@ func TestCheckPreparesEveryVariant(t *testing.T) {
 		d.exec("alter table c drop column n")
 		contains(t, strings.Join(refused(), " ")+" ", "c_insert ", "c_update ", "c_list ", "q ")
 	})
+}
+
+func TestPreparingWritesNothing(t *testing.T) {
+	t.Parallel()
+	d := newPostgres(t, `create table log (n int);
+		create function logged(n int) returns bool language sql as 'insert into log values (n) returning true';
+		create domain noisy as int`)
+	project, _ := d.project(`query "q" { sql = "select cardinality('{1}'::noisy[]) as n" }`)
+	compiler.Lock(t.Context(), project)
+	plans, _ := compiler.Resolve(project)
+	d.exec("alter domain noisy add check (logged(value))")
+	compiler.CheckLocks(t.Context(), project, "")
+	_, err := compiler.Check(t.Context(), project, plans)
+	must(t, err)
+	if n := d.query("select count(*) from log"); n != "0" {
+		t.Errorf("the domain's check wrote %s rows", n)
+	}
+}
+
+func TestCheckWarnsOfAViewThatBypassesPolicies(t *testing.T) {
+	t.Parallel()
+	a := newAgent(t, `create table t (id int); alter table t enable row level security;
+		create view inner_view as select id from t; create view v as select id from inner_view`, `table "v" {}`)
+	a.grant()
+	found, passed := a.findings()
+	if contains(t, found, "bypasses_row_security: AGENT reads public.t through the view public.inner_view,"); !passed {
+		t.Error("a view that may filter by itself fails the check")
+	}
+	a.admin("alter table t force row level security")
+	if found, _ := a.findings(); found != "" {
+		t.Errorf("with FORCE, check finds:\n%s", found)
+	}
+}
+
+func TestEditedNeedsShowInADiffAndAddNoSQL(t *testing.T) {
+	t.Parallel()
+	a := newAgent(t, "create table t (id int); create function g(n int) returns int language sql as 'select n'", `query "q" { sql = "select g(id) from t" }`)
+	file := filepath.Join(a.project.Dir, db.LockFile(a.plans[0].Server.Name))
+	locked, err := os.ReadFile(file)
+	must(t, err)
+	for _, tt := range []struct {
+		old, new string
+		refused  bool
+	}{
+		{`"name": "t"`, `"name": "salaries"`, false},
+		{`"privilege": "select"`, `"privilege": "all"`, true},
+		{`"kind": "table"`, `"kind": "all tables in schema"`, true},
+		{`"signature": "integer"`, `"signature": "integer) to public; --"`, true},
+	} {
+		must(t, os.WriteFile(file, []byte(strings.Replace(string(locked), tt.old, tt.new, 1)), 0o600))
+		plans, _ := compiler.Resolve(a.project)
+		if report := diff.NewReport(&plan.Snapshot{Plans: a.plans}, &plan.Snapshot{Plans: plans}); report.Wider != 1 {
+			t.Errorf("%s is not one wider change:\n%s", tt.new, report.Text())
+		}
+		privileges, err := compiler.Grants(a.project, plans, "")
+		must(t, err)
+		if script, err := privileges.Script(); (err != nil) != tt.refused {
+			t.Errorf("%s: error %v, for:\n%s", tt.new, err, script)
+		}
+	}
 }

@@ -83,8 +83,10 @@ func routineObjectName(routine *db.Routine) string {
 // addCode adds the text of routines and packages, and the digests of all other code.
 func addCode(p *plan.Plan, catalog *db.Catalog) {
 	routines := index(catalog.Routines, func(routine *db.Routine) []string { return []string{routineObjectName(routine)} })
+	needs := needsByObject(catalog)
 	for i := range p.Objects {
 		o := &p.Objects[i]
+		o.Needs = sortedSet(needs[o.Name])
 		switch routine := routines[o.Name]; {
 		case routine == nil || routine.Kind != o.Kind:
 		case routine.Package != "":
@@ -106,4 +108,16 @@ func addCode(p *plan.Plan, catalog *db.Catalog) {
 	}
 	slices.SortStableFunc(p.OtherCode, func(a, b plan.Digest) int { return strings.Compare(a.Name, b.Name) })
 	p.Schema = catalog.Schema
+}
+
+// needsByObject lists what the lock file adds to each object's grants, so that an edit of that shows in a diff.
+func needsByObject(catalog *db.Catalog) map[string][]string {
+	needs := map[string][]string{}
+	for key, reach := range catalog.Reach {
+		_, object, _ := strings.Cut(key, " ")
+		for _, need := range reach.Needs {
+			needs[object] = append(needs[object], need.String())
+		}
+	}
+	return needs
 }

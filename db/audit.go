@@ -87,6 +87,12 @@ func (a *Audit) Report(kind FindingKind, format string, args ...any) {
 	a.Findings = append(a.Findings, Finding{Kind: kind, Message: a.Account + " " + fmt.Sprintf(format, args...)})
 }
 
+// Warn is [Audit.Report] for a finding that does not fail the check.
+func (a *Audit) Warn(kind FindingKind, format string, args ...any) {
+	a.Report(kind, format, args...)
+	a.Findings[len(a.Findings)-1].Warning = true
+}
+
 // Some lists the first few of names, and counts the rest.
 func Some(names []string) string {
 	const few = 5

@@ -30,7 +30,8 @@ type Catalog struct {
 	// Types describes each type that the objects name.
 	Types map[string]*value.Type `json:"types,omitempty"`
 	// OtherRoutines holds the SHA-256 of every other routine in those objects'
-	// schemas, by signature, since the selected ones may call them.
+	// schemas, by signature, since the selected ones may call them. On PostgreSQL, it
+	// and OtherCode also hold what the selected code names in other schemas.
 	OtherRoutines map[string]string `json:"other_routines,omitempty"`
 	// OtherCode does the same for the views, policies, triggers and rules of the
 	// tables that are not selected, since a view or query may read through them. On PostgreSQL

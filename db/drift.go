@@ -196,9 +196,7 @@ func (c *Catalog) facts() facts {
 	for key, reach := range c.Reach {
 		lines := slices.Clone(reach.Unknown)
 		for _, n := range reach.Needs {
-			lines = append(lines, words{string(n.Privilege)}.and(n.Columns != nil, list(n.Columns)).and(n.AnyColumn, "or any column").
-				and(true, "on "+n.Kind+" "+n.FullName().String()).and(n.Signature != "", "("+n.Signature+")").
-				and(n.Via != "", "in "+n.Via).and(n.Roles != nil, "for "+list(n.Roles)).String())
+			lines = append(lines, n.String())
 		}
 		f[Place{Kind: kindNeeds, Object: key}] = strings.Join(lines, "\n") + "\n"
 	}

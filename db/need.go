@@ -64,6 +64,12 @@ type Need struct {
 	Roles []string `json:"roles,omitempty"`
 }
 
+func (n Need) String() string {
+	return words{string(n.Privilege)}.and(n.Columns != nil, list(n.Columns)).and(n.AnyColumn, "or any column").
+		and(true, "on "+n.Kind+" "+n.FullName().String()).and(n.Signature != "", "("+n.Signature+")").
+		and(n.Via != "", "in "+n.Via).and(n.Roles != nil, "for "+list(n.Roles)).String()
+}
+
 // Reach is what a statement needs of its account.
 type Reach struct {
 	Needs []Need `json:"needs,omitempty"`

@@ -45,6 +45,17 @@ func (r recorder) source(owner string, was, now *plan.Code) {
 	}
 }
 
+// needs compares what "mcpdb grants" gives the database account for an object's code.
+func (r recorder) needs(owner string, needs pair[[]string]) {
+	gained, lost := gainedAndLost(needs)
+	r = r.of(plan.CodeChange).showing(strings.Join(lost, "\n"), strings.Join(gained, "\n"))
+	if len(gained) > 0 {
+		r.wider("%s needs more of the database account", owner)
+	} else if len(lost) > 0 {
+		r.neutral("%s needs less of the database account", owner)
+	}
+}
+
 // packages passes over one that went with the last of its routines.
 func (r recorder) packages(packages pair[[]plan.Code], objects pair[[]plan.Object]) {
 	packageOf := func(o plan.Object) string { return o.Package }

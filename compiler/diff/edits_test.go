@@ -252,7 +252,10 @@ func TestChangesInTheDatabase(t *testing.T) {
 		{sql: "alter table payments add iban text", want: []string{"wider: the tools of payments show the new column iban."}},
 		{sql: "alter table payments drop iban", want: []string{"narrower: the tools of payments lose the dropped column iban."}},
 		{sql: "comment on column rooms.nightly_rate is 'In cents'"},
-		{sql: "alter procedure book_room security definer", want: []string{"wider: the code of the procedure book_room(integer, integer, date, integer) changes."}},
+		{sql: "alter procedure book_room security definer", want: []string{
+			"wider: the code of the procedure book_room(integer, integer, date, integer) changes.",
+			"neutral: the procedure book_room(integer, integer, date, integer) needs less of the database account.",
+		}},
 		{sql: "alter view my_balance set (security_barrier = false)", want: []string{"wider: code that tools may run changes: view my_balance."}},
 		{sql: "create function helper() returns int language sql as 'select 1'", want: []string{"wider: code that tools may run is new: helper()."}},
 		{

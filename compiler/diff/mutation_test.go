@@ -27,7 +27,7 @@ var safe = map[string]string{
 	"MaxRows": "lower", "MaxResultBytes": "lower", "MaxRequestBytes": "lower", "Limits.Timeout": "lower",
 	"MaxSize": "lower", "MaxWait": "lower", "Rate": "lower set",
 	"TerseErrors": "set", "Parts.TLS": "set", "Parts.Metrics": "clear", "Scopes": "add",
-	"PlainRead": "clear", "PlainDML": "clear", "RowSecurity": "set", "CheckOption": "set", "Cascades": "remove", "Leaks": "remove", "Leaks[]": "raise lower",
+	"PlainRead": "clear", "PlainDML": "clear", "RowSecurity": "set", "CheckOption": "set", "Cascades": "remove", "Needs": "remove", "Leaks": "remove", "Leaks[]": "raise lower",
 	"Columns[].Hidden": "set", "Columns[].Pin": "set", "Objects": "remove", "Server.Tools": "remove",
 	// What a table has, or is said to have. That its tools use no more is checked by itself.
 	"Objects[].Columns": "remove", "Scope": "set",

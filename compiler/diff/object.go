@@ -113,6 +113,7 @@ func (r recorder) object(was, now plan.Object, tools *toolset) {
 	}
 	tools.explain(slices.Concat(now.Tools, now.ReadBy), r.columns(now.Name, take(&was.Columns, &now.Columns)))
 	r.code(name, take(&was.Code, &now.Code))
+	r.needs(name, take(&was.Needs, &now.Needs))
 	r.safeguard(take(&was.RowSecurity, &now.RowSecurity), "row security is turned on for "+name, "row security is turned off for "+name)
 	r.safeguard(take(&was.CheckOption, &now.CheckOption), name+" now has CHECK OPTION", name+" no longer has CHECK OPTION")
 

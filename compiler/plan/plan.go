@@ -59,6 +59,8 @@ type Object struct {
 	// in a package has none: it names one of [Plan.Packages] in Package.
 	Code    []Code `json:"code,omitempty"`
 	Package string `json:"package,omitzero"`
+	// Needs are the privileges that its code needs of the database account, sorted.
+	Needs []string `json:"needs,omitempty"`
 }
 
 // Column is a column of a table or view.

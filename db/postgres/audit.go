@@ -33,16 +33,16 @@ func (e Engine) Audit(ctx context.Context, src source.Source, request db.AuditRe
 		return nil, err
 	}
 	defer conn.Close(ctx) //nolint:errcheck // nothing was written
+	in := &inspector{ctx: ctx, conn: conn}
 	audit := &db.Audit{Refusals: map[int]db.Refusal{}}
 	for i, sql := range request.Statements {
-		_, err := conn.Prepare(ctx, "", sql, nil)
+		_, err := in.describe(sql)
 		if refused, ok := errors.AsType[*pgconn.PgError](err); ok && !conn.IsClosed() {
 			audit.Refusals[i] = db.Refusal{Message: fmt.Sprintf("%s (%s)", refused.Message, refused.Code), Denied: refused.Code == insufficientPrivilege}
 		} else if err != nil {
 			return nil, err
 		}
 	}
-	in := &inspector{ctx: ctx, conn: conn}
 	err = in.qualified(func() (err error) {
 		if audit.Held, err = pg.Select[db.Held](ctx, conn, heldQuery, asJSON(request.Grants)); err != nil {
 			return err
@@ -93,7 +93,7 @@ union all
 select 'create', 'database', '', datname, '', null, false, has_database_privilege('public', oid, 'create'), pg_has_role(datdba, 'member')
 from pg_database where datname = current_database() and has_database_privilege(oid, 'create')`
 
-const powersQuery = `
+var powersQuery = `
 select current_user as account, me.rolsuper as superuser,
   array(select format('%s%s', case when r.oid = me.oid then 'has ' else format('is a member of %I, which has ', r.rolname) end, attribute)
     from pg_roles r, lateral (values ('SUPERUSER', r.rolsuper), ('CREATEROLE', r.rolcreaterole), ('CREATEDB', r.rolcreatedb),
@@ -112,6 +112,13 @@ select current_user as account, me.rolsuper as superuser,
   array(select c.oid::regclass::text from pg_class c join pg_namespace n on n.oid = c.relnamespace
     where c.relrowsecurity and not row_security_active(c.oid)
       and (n.nspname, c.relname) in (select * from json_to_recordset($1) as g (schema name, name name)) order by 1) as unfiltered,
+  array(with recursive used (oid) as (
+      select c.oid from pg_class c join pg_namespace n on n.oid = c.relnamespace
+      where (n.nspname, c.relname) in (select * from json_to_recordset($1) as g (schema name, name name))
+      union select d.refobjid from used join pg_rewrite w on w.ev_class = used.oid
+      join pg_depend d on d.classid = 'pg_rewrite'::regclass and d.objid = w.oid and d.refclassid = 'pg_class'::regclass)
+    select format('%s through the view %s', tables, c.oid::regclass) from used join pg_class c using (oid), lateral ` + unfilteredTables + ` u (tables)
+    where tables is not null order by 1) as through_views,
   array(select label from (
     select 1, format('the database %I', datname), datdba from pg_database where datname = current_database()
     union all select 2, format('the schema %I', nspname), nspowner from pg_namespace where nspname !~ '^pg_'
@@ -122,13 +129,14 @@ from pg_roles me where me.rolname = current_user`
 
 func (in *inspector) readPowers(audit *db.Audit, grants []db.Grant) error {
 	rows, err := pg.Select[struct {
-		Account    string   `json:"account"`
-		Superuser  bool     `json:"superuser"`
-		Bypasses   bool     `json:"bypasses"`
-		Roles      []string `json:"roles"`
-		Unfiltered []string `json:"unfiltered"`
-		Grantable  []string `json:"grantable"`
-		Owned      []string `json:"owned"`
+		Account      string   `json:"account"`
+		Superuser    bool     `json:"superuser"`
+		Bypasses     bool     `json:"bypasses"`
+		Roles        []string `json:"roles"`
+		Unfiltered   []string `json:"unfiltered"`
+		ThroughViews []string `json:"through_views"`
+		Grantable    []string `json:"grantable"`
+		Owned        []string `json:"owned"`
 	}](in.ctx, in.conn, powersQuery, asJSON(grants))
 	if err != nil {
 		return err
@@ -152,6 +160,9 @@ func (in *inspector) readPowers(audit *db.Audit, grants []db.Grant) error {
 		audit.Report(db.BypassesPolicies, "has BYPASSRLS, so the policies of %s do not apply to it", cmp.Or(db.Some(powers.Unfiltered), "all tables"))
 	} else if len(powers.Unfiltered) > 0 {
 		audit.Report(db.BypassesPolicies, "is not held to the policies of %s, being the owner; use another account, or FORCE ROW LEVEL SECURITY", db.Some(powers.Unfiltered))
+	}
+	for _, read := range powers.ThroughViews { // which may do its own filtering
+		audit.Warn(db.BypassesPolicies, "reads %s, whose owner is not held to the policies; unless the view filters by itself, make it security_invoker", read)
 	}
 	return nil
 }

@@ -108,7 +108,7 @@ func (in *inspector) prepare(statement db.Statement, c casts) ([]db.Bind, *pgcon
 	if err != nil {
 		return nil, nil, err
 	}
-	described, err := in.conn.Prepare(in.ctx, "", statement.SQL(Engine{}).Numbered("$"), nil)
+	described, err := in.describe(statement.SQL(Engine{}).Numbered("$"))
 	return statement.Binds, described, err
 }
 
@@ -157,7 +157,7 @@ func (in *inspector) infer(statement db.Statement, c casts) (map[string][]uint32
 		for use, cast := range byUse {
 			fmt.Fprintf(&sql, "%s(%s)", statement.Parsed.Between[use], strings.TrimSuffix(fmt.Sprintf("$%d::%s", use+1, cast), "::"))
 		}
-		described, err := in.conn.Prepare(in.ctx, "", sql.String()+statement.Parsed.Between[len(uses)], nil)
+		described, err := in.describe(sql.String() + statement.Parsed.Between[len(uses)])
 		if use := undetermined(err); use >= 0 && use < len(uses) && byUse[use] == "" {
 			byUse[use] = declaredType(statement.Binds[bindOf(use)]).Name
 			continue

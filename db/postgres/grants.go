@@ -3,6 +3,8 @@ package postgres
 import (
 	"cmp"
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -67,6 +69,19 @@ func (e Engine) Describe(r db.Right, columns []string) string {
 	return text
 }
 
+var (
+	grantable = map[string][]db.Privilege{
+		db.KindDatabase: {"connect"}, db.KindSchema: {db.Usage}, db.KindRoutine: {db.Execute},
+		db.KindTable: {db.Select, db.Insert, db.Update, db.Delete}, db.KindSequence: {db.Select, db.Usage, db.Update},
+	}
+	typeList = regexp.MustCompile(`^(?:[\w$ .,\[\]]|"[^"]*")*$`)
+)
+
+// wellFormed checks the parts of r that a script holds unquoted, since a lock file can be edited.
+func wellFormed(r db.Right) bool {
+	return slices.Contains(grantable[r.Kind], r.Privilege) && typeList.MatchString(r.Signature)
+}
+
 // Script implements [db.Granter].
 func (e Engine) Script(account string, grants []db.Grant, comment func(db.Grant) string) (string, error) {
 	if account == "public" { // which no quotes make a name
@@ -75,6 +90,9 @@ func (e Engine) Script(account string, grants []db.Grant, comment func(db.Grant)
 	var script strings.Builder
 	script.WriteString("begin;\n")
 	for _, g := range grants {
+		if !wellFormed(g.Right) {
+			return "", fmt.Errorf(`a lock file asks for %q, which is not a privilege that "mcpdb lock" writes; run that again`, e.Describe(g.Right, g.Columns))
+		}
 		fmt.Fprintf(&script, "\n%sgrant %s to %s;\n", comment(g), e.Describe(g.Right, g.Columns), e.Quote(account))
 	}
 	return script.String() + "\ncommit;\n", nil

@@ -44,11 +44,12 @@ func (Engine) Inspect(ctx context.Context, src source.Source, selection db.Selec
 func (in *inspector) inspect(selection db.Selection) error {
 	session, err := pg.Select[struct {
 		Schema  string `json:"schema"`
+		Path    string `json:"path"`
 		Version int    `json:"version"`
 		// Standard is false if a backslash escapes in every string, and not only in E''.
 		Standard bool `json:"standard"`
-	}](in.ctx, in.conn, `select current_schema() as schema, current_setting('server_version_num')::int / 10000 as version,
-		current_setting('standard_conforming_strings')::bool as standard`)
+	}](in.ctx, in.conn, `select current_schema() as schema, current_setting('search_path') as path,
+		current_setting('server_version_num')::int / 10000 as version, current_setting('standard_conforming_strings')::bool as standard`)
 	if err != nil {
 		return err
 	}
@@ -82,7 +83,7 @@ func (in *inspector) inspect(selection db.Selection) error {
 	}
 	slices.SortFunc(in.catalog.Queries, func(a, b *db.Query) int { return strings.Compare(a.Name, b.Name) })
 	return in.qualified(func() error {
-		return cmp.Or(in.readTables(tables), in.readSequences(sequences), in.readRoutines(routines), in.readDigests(routines))
+		return cmp.Or(in.readTables(tables), in.readSequences(sequences), in.readRoutines(routines), in.readDigests(routines, session[0].Path))
 	})
 }
 
@@ -97,6 +98,16 @@ func (in *inspector) qualified(read func() error) error {
 		return err
 	}
 	return cmp.Or(read(), in.conn.Exec(in.ctx, "rollback").Close())
+}
+
+// describe prepares a statement. Even that runs the checks of a domain in an array or
+// row literal, so it is done where nothing can be written.
+func (in *inspector) describe(sql string) (*pgconn.StatementDescription, error) {
+	if err := in.conn.Exec(in.ctx, "begin read only").Close(); err != nil {
+		return nil, err
+	}
+	described, err := in.conn.Prepare(in.ctx, "", sql, nil)
+	return described, cmp.Or(err, in.conn.Exec(in.ctx, "rollback").Close())
 }
 
 // typeName adds a type to the catalog. It must be called under qualified.

@@ -62,6 +62,8 @@ select c.oid::int8 as oid, n.nspname as schema, c.relname as name, c.relkind as 
       from pg_policy where polrelid = c.oid and c.relrowsecurity
     union all select json_build_object('kind', 'constraint', 'name', conname, 'events', 5, 'tree', conbin::text)
       from pg_constraint where conrelid = c.oid and contype = 'c'
+    union all select json_build_object('kind', 'domain constraint', 'name', conname, 'events', 5, 'tree', conbin::text)
+      from pg_constraint where contype = 'c' and contypid in (select atttypid from pg_attribute where attrelid = c.oid and c.relkind <> 'v')
     union all select json_build_object('kind', 'index', 'name', relname, 'events', 5, 'tree', concat(indexprs, indpred))
       from pg_index join pg_class i on i.oid = indexrelid where indrelid = c.oid and (indexprs is not null or indpred is not null)
     union all select json_build_object('kind', 'trigger', 'name', tgname, 'instead', tgtype & 64 <> 0, 'function', tgfoid::int8, 'tree', tgqual::text,
@@ -116,8 +118,10 @@ type function struct {
 	Supplied bool `json:"supplied"`
 	Public   bool `json:"public"`
 	// Source is the text of the body, unless it was stored as a Tree.
-	Source        string   `json:"source"`
-	Tree          string   `json:"tree"`
+	Source string `json:"source"`
+	Tree   string `json:"tree"`
+	// Defaults is the tree of its parameters' defaults.
+	Defaults      string   `json:"defaults"`
 	SearchPath    string   `json:"search_path"`
 	ArgumentNames []string `json:"argument_names"`
 	ArgumentTypes []string `json:"argument_types"`
@@ -128,7 +132,7 @@ select p.oid::int8 as oid, n.nspname as schema, p.proname as name, oidvectortype
   p.prosecdef as definer, has_function_privilege('public', p.oid, 'execute') as public,
   n.nspname in ('pg_catalog', 'information_schema')
     or exists (select from pg_depend d where d.classid = 'pg_proc'::regclass and d.objid = p.oid and d.deptype in ('e', 'i')) as supplied,
-  p.prosrc as source, to_jsonb(p) ->> 'prosqlbody' as tree,
+  p.prosrc as source, to_jsonb(p) ->> 'prosqlbody' as tree, p.proargdefaults::text as defaults,
   (select option_value from pg_options_to_table(p.proconfig) where option_name = 'search_path') as search_path,
   p.proargnames as argument_names,
   array(select format_type(type, null) from unnest(coalesce(p.proallargtypes, p.proargtypes::oid[])) with ordinality a (type, n) order by n) as argument_types

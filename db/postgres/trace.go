@@ -287,9 +287,13 @@ func (t *tracer) call(f *function, arguments []*node, at place) {
 	t.enter(f, "", at)
 }
 
-// enter follows a routine's body, if it runs with its caller's privileges.
+// enter follows what of a routine runs with its caller's privileges: its defaults, and maybe its body.
 func (t *tracer) enter(f *function, rowType string, at place) {
-	if f.Definer || f.Supplied || f.Language == "internal" || !t.first(fmt.Sprint(f.OID, rowType, at.roles)) {
+	if f.Supplied || !t.first(fmt.Sprint(f.OID, rowType, at.roles)) {
+		return
+	}
+	t.walk(parseTree(f.Defaults), place{via: "a default of the routine " + f.String(), roles: at.roles})
+	if f.Definer || f.Language == "internal" {
 		return
 	}
 	inside := place{via: "the routine " + f.String(), roles: at.roles}
