@@ -4,13 +4,12 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/spf13/cobra"
 
 	"mcpdb/compiler"
+	"mcpdb/compiler/diff"
 	"mcpdb/db"
 )
 
@@ -62,7 +61,7 @@ func (a *app) printChecked(c *compiler.Checked) {
 		verdict = "passed"
 	}
 	if c.Account != "" {
-		subject += " as " + printable(c.Account)
+		subject += " as " + diff.Visible(c.Account)
 	}
 	fmt.Fprintf(a.stdout, "%s: %s, with %s and %s checked\n", subject, verdict, count(c.Statements, "statement"), count(c.Grants, "grant"))
 	for _, f := range c.Findings {
@@ -70,24 +69,11 @@ func (a *app) printChecked(c *compiler.Checked) {
 		if f.Warning {
 			severity = "warning"
 		}
-		fmt.Fprintf(a.stdout, "  %s: %s\n", severity, printable(f.Message))
+		fmt.Fprintf(a.stdout, "  %s: %s\n", severity, diff.Visible(f.Message))
 	}
 	if slices.ContainsFunc(c.Findings, func(f db.Finding) bool {
 		return f.Kind == db.MissingGrant || f.Kind == db.Owner || f.Kind == db.Superuser
 	}) {
 		fmt.Fprintf(a.stdout, "  \"mcpdb grants %s --role NAME\" prints what an account needs, and no more.\n", strings.Join(c.Servers, " "))
 	}
-}
-
-// printable escapes what, in a database's text, could start a line or steer a terminal.
-func printable(text string) string {
-	var escaped strings.Builder
-	for _, r := range text {
-		if unicode.IsGraphic(r) || r == '\t' {
-			escaped.WriteRune(r)
-		} else {
-			escaped.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		}
-	}
-	return escaped.String()
 }

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
 	"github.com/spf13/cobra"
 
 	"mcpdb/compiler"
+	"mcpdb/compiler/diff"
 	"mcpdb/db"
 	"mcpdb/hcl"
 )
@@ -92,7 +92,7 @@ func (a *app) runLockCheck(ctx context.Context, export string, asJSON bool) erro
 		fmt.Fprintf(a.stdout, "%s: %s\n", db.LockFile(r.Server), count(len(r.Drifts), "difference"))
 		for _, d := range r.Drifts {
 			for _, line := range driftLines(d) {
-				fmt.Fprintln(a.stdout, " ", printable(line))
+				fmt.Fprintln(a.stdout, " ", diff.Visible(line))
 			}
 		}
 	}
@@ -113,10 +113,9 @@ func driftLines(d db.Drift) []string {
 	case !strings.Contains(text, "\n"):
 		return []string{line + ": " + text}
 	}
-	whole := func(text string) string { return strings.TrimPrefix(strings.TrimSuffix(text, "\n")+"\n", "\n") }
 	lines := []string{line}
-	for changed := range strings.Lines(udiff.Unified("", "", whole(d.Locked), whole(d.Live))) {
-		lines = append(lines, "    "+strings.TrimSuffix(changed, "\n"))
+	for _, changed := range diff.Lines(strings.TrimSuffix(d.Locked, "\n"), strings.TrimSuffix(d.Live, "\n")) {
+		lines = append(lines, "    "+changed)
 	}
-	return slices.Delete(lines, 1, min(3, len(lines))) // the diff's two file names
+	return lines
 }

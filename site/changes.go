@@ -91,16 +91,10 @@ type diffLine struct {
 
 func (c change) diff() []diffLine {
 	var lines []diffLine
-	for _, line := range c.Lines {
+	for _, line := range c.Diff() {
 		if line != "" {
 			lines = append(lines, diffLine{sign: line[0], start: line[1:]})
 		}
-	}
-	if c.Lines == nil && c.Before != "" {
-		lines = append(lines, diffLine{sign: '-', start: c.Before})
-	}
-	if c.Lines == nil && c.After != "" {
-		lines = append(lines, diffLine{sign: '+', start: c.After})
 	}
 	is := func(i int, sign byte) bool { return i >= 0 && i < len(lines) && lines[i].sign == sign }
 	for i := range lines {

@@ -40,7 +40,9 @@ func Compare(was, now *plan.Snapshot) []plan.Change {
 	}
 	for i := range changes {
 		c := &changes[i]
-		c.Summary, c.Lines = sentence(c.Summary), lineDiff(c.Before, c.After)
+		if c.Summary = sentence(c.Summary); strings.Contains(c.Before+c.After, "\n") {
+			c.Lines = Lines(c.Before, c.After)
+		}
 	}
 	slices.SortStableFunc(changes, func(a, b plan.Change) int {
 		return cmp.Compare(slices.Index(directions, a.Direction), slices.Index(directions, b.Direction))
@@ -148,10 +150,8 @@ func (r recorder) listing(direction plan.Direction, format string, names []strin
 	r.add(direction, format, list(names))
 }
 
-func lineDiff(before, after string) (lines []string) {
-	if !strings.Contains(before+after, "\n") {
-		return nil
-	}
+// Lines returns a unified diff of two texts, as [plan.Change.Lines] holds it.
+func Lines(before, after string) (lines []string) {
 	ended := func(text string) string {
 		if text == "" {
 			return ""

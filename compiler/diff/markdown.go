@@ -101,7 +101,7 @@ func fence(text string, least int) string {
 }
 
 func codeSpan(text string) string {
-	text = visible(text)
+	text = Visible(text)
 	ticks := fence(text, 1)
 	if len(ticks) > 1 {
 		text = " " + text + " "

@@ -2,10 +2,8 @@ package diff
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 	"unicode/utf16"
 
 	"github.com/go-json-experiment/json"
@@ -83,30 +81,16 @@ func (i item) where(name func(string) string) string {
 }
 
 // detail returns an item's text as the lines of a diff.
-func (i item) detail() []string {
-	lines := slices.Clone(i.Lines)
-	if lines == nil && i.Before != "" {
-		lines = append(lines, "-"+i.Before)
-	}
-	if i.Lines == nil && i.After != "" {
-		lines = append(lines, "+"+i.After)
-	}
-	return each(lines, visible)
-}
+func (i item) detail() []string { return each(i.Diff(), Visible) }
 
-// isVisible is false for what could move a cursor, reorder a line or hide in one.
-func isVisible(r rune) bool {
-	return r == '\t' || unicode.IsPrint(r) && !unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
-}
-
-// visible spells out the characters that would not show as themselves.
-func visible(text string) string {
+// Visible spells out the characters that would not show as themselves.
+func Visible(text string) string {
 	var out strings.Builder
 	for _, r := range text {
-		if isVisible(r) {
-			out.WriteRune(r)
-		} else {
+		if plan.Invisible(r) {
 			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		} else {
+			out.WriteRune(r)
 		}
 	}
 	return out.String()
@@ -127,11 +111,11 @@ func (r *Report) Text() string {
 			direction, place = item.Direction, ""
 			out.WriteString(headings[direction] + "\n")
 		}
-		if where := item.where(visible); where != place {
+		if where := item.where(Visible); where != place {
 			place = where
 			fmt.Fprintf(&out, "  %s\n", place)
 		}
-		fmt.Fprintf(&out, "    %s\n", visible(item.Summary))
+		fmt.Fprintf(&out, "    %s\n", Visible(item.Summary))
 		for _, line := range item.detail() {
 			fmt.Fprintf(&out, "      %s %s\n", line[:1], line[1:])
 		}
@@ -152,7 +136,7 @@ func (r *Report) JSON() (string, error) {
 	text, err := json.Marshal(r, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true))
 	var out strings.Builder
 	for _, r := range string(text) + "\n" {
-		if r == '\n' || isVisible(r) {
+		if r == '\n' || !plan.Invisible(r) {
 			out.WriteRune(r)
 			continue
 		}

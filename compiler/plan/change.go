@@ -17,6 +17,18 @@ type Change struct {
 	Lines []string `json:"lines,omitempty"`
 }
 
+// Diff returns the text that changed as the lines of a diff, however short it is.
+func (c Change) Diff() []string {
+	lines := c.Lines
+	if c.Lines == nil && c.Before != "" {
+		lines = append(lines, "-"+c.Before)
+	}
+	if c.Lines == nil && c.After != "" {
+		lines = append(lines, "+"+c.After)
+	}
+	return lines
+}
+
 // Direction is what a change does to access.
 type Direction string
 
