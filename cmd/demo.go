@@ -103,7 +103,7 @@ func (a *app) prepareDemo(ctx context.Context, dir string) (map[string]string, e
 		{"sqlite3 hotel.db < schema.sql", func() error { return sqlite.Create("hotel.db", string(schema)) }},
 		{"mcpdb lock", func() error { return a.runLock(ctx, "") }},
 		{"mcpdb keygen release", func() error { return release.GenerateKey(key) }},
-		{"mcpdb build --key release.key", func() error { return a.runBuild(ctx, key+".key", defaultOut) }},
+		{"mcpdb build --key release.key", func() error { return a.runBuild(ctx, key+".key", defaultOut, buildOptions{}) }},
 		{"mcpdb verify dist --trust release.pub", func() error { return a.runVerify(defaultOut, []string{key + ".pub"}, false) }},
 	} {
 		a.progress("\n$ %s", step.shown)

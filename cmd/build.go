@@ -25,22 +25,6 @@ const (
 	defaultOut    = "dist"
 )
 
-func (a *app) keygen() *cobra.Command {
-	return &cobra.Command{
-		Use:     "keygen NAME",
-		Short:   "Make a signing key, NAME.key, and its public half, NAME.pub",
-		Example: "  mcpdb keygen release",
-		Args:    cobra.ExactArgs(1),
-		RunE: action(func(_ context.Context, args []string) error {
-			if err := release.GenerateKey(args[0]); err != nil {
-				return err
-			}
-			_, err := fmt.Fprintf(a.stdout, "Wrote %[1]s.key, to keep secret and out of the repository, and %[1]s.pub, to commit.\n", args[0])
-			return err
-		}),
-	}
-}
-
 // buildOptions are the choices in a build. The zero value builds for this machine.
 type buildOptions struct {
 	compiler.BuildOptions
@@ -69,7 +53,7 @@ func (a *app) build() *cobra.Command {
 			case !revisionForm.MatchString(options.revision):
 				return usageError{errors.New("--revision takes a commit or tag: up to 200 ASCII characters, with no space")}
 			}
-			return a.runBuildWith(ctx, keyFile, out, options)
+			return a.runBuild(ctx, keyFile, out, options)
 		}),
 	}
 	command.Flags().StringVar(&keyFile, "key", "", "sign with the key in `FILE`, not the one in $"+signingKeyEnv)
@@ -111,11 +95,7 @@ func (a *app) loadPlans() (*hcl.Project, []*plan.Plan, error) {
 	return project, plans, a.report(project, diags)
 }
 
-func (a *app) runBuild(ctx context.Context, keyFile, out string) error {
-	return a.runBuildWith(ctx, keyFile, out, buildOptions{})
-}
-
-func (a *app) runBuildWith(ctx context.Context, keyFile, out string, options buildOptions) error {
+func (a *app) runBuild(ctx context.Context, keyFile, out string, options buildOptions) error {
 	// Mistakes in the project come first, since they can be mended without the key.
 	_, plans, err := a.loadPlans()
 	if err != nil {
