@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"errors"
 	"fmt"
 	"runtime"
 	"slices"
@@ -51,6 +52,9 @@ func findServer(servers []*server, name string) *server {
 
 // verifyRelease checks a release, and that it is one that its block allows and this gateway can run.
 func verifyRelease(config *hcl.Release) (*release.Release, error) {
+	if len(config.Trust) == 0 { // see [hcl.Project.Narrow]
+		return nil, errors.New("its block has been edited, so no key is trusted until the config loads")
+	}
 	trust, err := release.ReadPublicKeys(config.Trust)
 	if err != nil {
 		return nil, err

@@ -105,6 +105,19 @@ func TestWatch(t *testing.T) {
 	f.awaitHealth()
 	wantEqual(t, "a new token", http.StatusOK, f.statusOf("d4.secret"))
 
+	editGateway := func(text string) {
+		versions++
+		f.mount(fmt.Sprint("..", versions), map[string]string{"gateway.hcl": text, "accounts.hcl": watchedAccount("a1", "d4"), "customer.txt": "OMAR"})
+	}
+	editGateway(strings.Replace(watchedGateway, "main.pub", "next.pub", 1) + "}")
+	f.awaitStale("no key is trusted until the config loads")
+	wantEqual(t, "a call while its release block is broken", http.StatusOK, f.statusOf("a1.secret"))
+	editGateway("gateway {}")
+	f.awaitStale("Gateway without a release")
+	eventually(t, "the only release is stopped", func() bool { return f.statusOf("a1.secret") == http.StatusForbidden })
+	editGateway(watchedGateway)
+	f.awaitHealth()
+
 	// A release that is copied file by file, with its manifest first.
 	f.versions["shop"] = "2"
 	f.seal("main", newManifest("shop"))

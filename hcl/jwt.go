@@ -22,7 +22,7 @@ func decodeJWT(b *block) *JWT {
 		PublicKeyFile: valueOf(one(keyFile, b.asPath)),
 		Scopes:        valuesOf(valueOf(list(b.optional("scopes"), following(scopeName)))),
 	}
-	slices.Sort(j.Scopes)
+	j.Scopes = slices.Compact(slices.Sorted(slices.Values(j.Scopes)))
 	claims, _ := b.optional("claims").entries()
 	for _, e := range claims {
 		put(&j.Claims, e.key.Value, valueOf(one(e.value, asNonBlank)))

@@ -24,7 +24,7 @@ func (p *Project) Narrow(edited *Project) *Project {
 	}
 
 	narrowed := *p
-	narrowed.Accounts = nil
+	narrowed.Accounts, narrowed.Gateway = nil, p.narrowGateway(edited)
 	for _, a := range p.Accounts {
 		label := a.source.Labels[0]
 		if file, listed := edited.files[a.source.TypeRange.Filename]; listed && file == nil { // it could not be read
@@ -65,6 +65,55 @@ func (a *Account) narrow(stands func(Range) bool) *Account {
 		narrowed.Grants = slices.DeleteFunc(slices.Clone(a.Grants), func(g *Grant) bool { return isGone("grant", g.Range) })
 	}
 	return narrowed
+}
+
+// narrowGateway drops the releases that have surely been removed. Any other whose
+// block has changed trusts no key, since the edit may have withdrawn one.
+func (p *Project) narrowGateway(edited *Project) *Gateway {
+	before := p.gatewayBlocks()
+	if len(before) == 0 {
+		return p.Gateway
+	}
+	if file, listed := edited.files[p.Gateway.Range.Filename]; listed && file == nil { // it could not be read
+		return p.Gateway
+	}
+	var text strings.Builder
+	for name, file := range edited.files {
+		if file != nil && isConfig(name) {
+			text.WriteString(essence(string(file.Bytes)))
+		}
+	}
+	narrowed, after := *p.Gateway, edited.gatewayBlocks()
+	narrowed.Releases = nil
+	for _, r := range p.Gateway.Releases {
+		block := before[r.Name.Value]
+		header := essence(p.sourceAt(block.DefRange()))
+		switch {
+		case strings.Contains(text.String(), essence(p.sourceAt(block.Range()))):
+			narrowed.Releases = append(narrowed.Releases, r)
+		case edited.Gateway == nil || after[r.Name.Value] != nil || strings.Contains(text.String(), header):
+			held := *r
+			held.Trust = nil
+			narrowed.Releases = append(narrowed.Releases, &held)
+		}
+	}
+	return &narrowed
+}
+
+// gatewayBlocks returns the gateway's blocks by label: its releases, misspelt ones included.
+func (p *Project) gatewayBlocks() map[string]*hclsyntax.Block {
+	if p.Gateway == nil || p.files[p.Gateway.Range.Filename] == nil {
+		return nil
+	}
+	blocks := map[string]*hclsyntax.Block{}
+	for _, outer := range p.files[p.Gateway.Range.Filename].Body.(*hclsyntax.Body).Blocks {
+		for _, b := range outer.Body.Blocks {
+			if outer.Type == "gateway" && len(b.Labels) == 1 {
+				blocks[b.Labels[0]] = b
+			}
+		}
+	}
+	return blocks
 }
 
 // These go by lines, since the lexer reads all that follows a stray quote as a string.

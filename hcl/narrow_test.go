@@ -82,6 +82,32 @@ func TestNarrow(t *testing.T) {
 	equal(t, "app[] blue[] other[] red[]", narrowed(t, files{"b.hcl": "server {"}))
 }
 
+func TestNarrowReleases(t *testing.T) {
+	const release = "release \"main\" {\n  path = \"dist\"\n  trust = [\"old.pub\", \"new.pub\"]\n}\n"
+	const before = "gateway {\n" + release + "}\n"
+	for name, tt := range map[string]struct{ edited, want string }{
+		"untouched":                  {before + "}", "[main with 2 keys]"},
+		"unreadable":                 {"\x00", "[main with 2 keys]"},
+		"the only one removed":       {"gateway {}", "[]"},
+		"commented out":              {"gateway {\n/*" + release + "*/\n}", "[]"},
+		"a key removed":              {strings.Replace(before, `"old.pub", `, "", 1) + "}", "[main with 0 keys]"},
+		"a digest added with a typo": {strings.Replace(before, "  path", "digset = \"0\"\npath", 1), "[main with 0 keys]"},
+		"its type misspelt":          {strings.Replace(before, "release", "relase", 1), "[main with 0 keys]"},
+		"outside the gateway":        {"gateway {}\n" + release, "[main with 2 keys]"},
+		"half written":               {"gateway {\nrel", "[main with 0 keys]"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			broken, diags := Load(files{"a.hcl": tt.edited}.folder(t))
+			equal(t, true, diags.HasErrors())
+			var got []string
+			for _, r := range mustLoad(t, files{"a.hcl": before}.folder(t)).Narrow(broken).Narrow(broken).Gateway.Releases {
+				got = append(got, fmt.Sprint(r.Name.Value, " with ", len(r.Trust), " keys"))
+			}
+			equal(t, tt.want, fmt.Sprint(got))
+		})
+	}
+}
+
 func TestChanged(t *testing.T) {
 	project := files{"a.hcl": `locals { x = [file("sql/x.sql"), try(file("y.txt"), "")] }`, "sql/x.sql": "e\u0301\r\n"}
 	for name, edit := range map[string]files{
