@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"slices"
 
 	"mcpdb/hcl"
@@ -70,6 +71,20 @@ func (t *table) findAudience(source tokenSource) *audience {
 		}
 	}
 	return nil
+}
+
+// keyFileFaults lists the key files that have gone bad since they were first read.
+func (t *table) keyFileFaults(ctx context.Context) (faults []string) {
+	for _, name := range slices.Sorted(maps.Keys(t.issuers)) {
+		a := t.issuers[name].audiences[0] // they all have the same keys
+		if a.source.keyFile == "" || a.verifier == nil {
+			continue
+		}
+		if err := a.verifier.CheckKeys(ctx); err != nil {
+			faults = append(faults, fmt.Sprintf("the JWTs of %q are refused: public key file %s: %v", name, a.source.keyFile, err))
+		}
+	}
+	return faults
 }
 
 // issuerOf spares the common gateway, with one issuer, from decoding each token.

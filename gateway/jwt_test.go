@@ -119,6 +119,11 @@ func TestUnreadableKeyFileIsStaleUntilItComes(t *testing.T) {
 	f.write("portal.pem", string(issuer.PEM()))
 	check(t, f.reload(add))
 	wantEqual(t, "status", http.StatusOK, f.send(f.requestAs(issuer, nil)).status)
+
+	f.write("portal.pem", "")
+	eventually(t, "status tells of the emptied file", func() bool { return strings.Contains(fmt.Sprint(f.Status().Faults), "portal.pem") })
+	f.write("portal.pem", string(issuer.PEM()))
+	f.awaitHealth()
 }
 
 func TestDiscoveryIsTheSameForAnyServer(t *testing.T) {

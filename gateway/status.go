@@ -61,7 +61,7 @@ func (s *Status) Healthy() bool { return len(s.Stale) == 0 && len(s.Faults) == 0
 func (g *Gateway) Status() Status {
 	status := Status{
 		PID: os.Getpid(), URL: g.URL(), Started: g.started.UTC().Truncate(time.Second),
-		CertificateExpiry: g.certificateExpiry(), Stale: g.unseenChanges(),
+		CertificateExpiry: g.certificateExpiry(), Stale: g.unseenChanges(), Faults: g.table.Load().keyFileFaults(g.life),
 	}
 	for _, err := range g.stale() {
 		status.Stale = append(status.Stale, err.Error())

@@ -26,7 +26,7 @@ type freshness struct {
 
 var (
 	issuerFreshness = freshness{maxAge: 5 * time.Minute, pause: 5 * time.Second, grace: 24 * time.Hour}
-	fileFreshness   = freshness{maxAge: time.Second, pause: time.Second, grace: 10 * time.Second}
+	fileFreshness   = freshness{maxAge: time.Second, pause: time.Second, grace: 2 * time.Second}
 )
 
 // keySource follows an issuer's keys as they rotate. go-oidc's would not do: it keeps a
@@ -44,7 +44,7 @@ type keySource struct {
 type reading struct {
 	keys        *keySet // the same pointer while the document is the same
 	read, tried time.Time
-	failed      bool
+	failure     error
 }
 
 func newKeySource(config Config, log *slog.Logger) (*keySource, error) {
@@ -82,20 +82,23 @@ func (s *keySource) verify(ctx context.Context, token *jose.JSONWebSignature, no
 	switch keys := s.usable(latest, now); {
 	case keys != tried && keys.signed(token):
 		return keys, nil
-	case latest.failed:
+	case latest.failure != nil || keys == nil:
 		return nil, ErrUnavailable
 	}
 	return nil, invalid("none of the issuer's keys signed it")
 }
 
-// current returns the keys, or nil. When they are due, one caller reads them anew and the rest do not wait.
+// current returns the keys, or nil. When they are due, one caller reads them anew. The
+// rest wait only after a quiet spell, in which a key may have been withdrawn long ago.
 func (s *keySource) current(ctx context.Context, now time.Time) *keySet {
 	latest := s.latest.Load()
-	if now.Sub(latest.read) >= s.maxAge && s.reading.TryLock() {
-		defer s.reading.Unlock()
-		latest = s.refresh(ctx, now)
+	if now.Sub(latest.tried) >= s.maxAge+s.pause {
+		s.reading.Lock()
+	} else if now.Sub(latest.read) < s.maxAge || !s.reading.TryLock() {
+		return s.usable(latest, now)
 	}
-	return s.usable(latest, now)
+	defer s.reading.Unlock()
+	return s.usable(s.refresh(ctx, now), now)
 }
 
 func (s *keySource) usable(r *reading, now time.Time) *keySet {
@@ -115,7 +118,7 @@ func (s *keySource) refresh(ctx context.Context, now time.Time) *reading {
 	keys, err := s.load(context.WithoutCancel(ctx), last.keys)
 	next := &reading{keys: keys, read: now, tried: time.Now()}
 	if err != nil {
-		next.keys, next.read, next.failed = last.keys, last.read, true
+		next.keys, next.read, next.failure = last.keys, last.read, err
 		s.log.Error("cannot read the keys that sign tokens", "cause", err, "old_keys_still_serve", s.usable(last, now) != nil)
 	}
 	s.latest.Store(next)

@@ -212,12 +212,26 @@ func TestKeysRotateInAFile(t *testing.T) {
 		expect(t, v, "kept key", current, nil)
 
 		write("")
-		time.Sleep(fileFreshness.grace)
+		time.Sleep(2 * time.Second)
 		expect(t, v, "emptied file", current, ErrUnavailable)
 	})
 	if issuer.Fetches.Load() != 0 {
 		t.Error("the issuer was asked for keys")
 	}
+}
+
+func TestNoCallerUsesOldKeysWhileAnotherReadsThem(t *testing.T) {
+	issuer := newIssuer(t)
+	token, v := tokenFor(issuer, "suzy"), newVerifier(t, Config{Issuer: issuer.URL})
+	expect(t, v, "before the quiet spell", token, nil)
+	issuer.Rotate()
+	old := *v.keys.latest.Load()
+	old.read, old.tried = old.read.Add(-time.Hour), old.tried.Add(-time.Hour)
+	v.keys.latest.Store(&old)
+
+	v.keys.reading.Lock() // as by the first caller since
+	time.AfterFunc(50*time.Millisecond, v.keys.reading.Unlock)
+	expect(t, v, "withdrawn key", token, ErrInvalid)
 }
 
 func TestKeysAreFound(t *testing.T) {

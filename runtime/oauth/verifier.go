@@ -96,6 +96,12 @@ func (v *Verifier) Verify(ctx context.Context, token string) (*Identity, error) 
 	return found.identity, nil
 }
 
+// CheckKeys reads the keys if they are due, and returns why the last attempt failed.
+func (v *Verifier) CheckKeys(ctx context.Context) error {
+	v.keys.current(ctx, time.Now())
+	return v.keys.latest.Load().failure
+}
+
 func (v *Verifier) judge(ctx context.Context, token string, now time.Time) (verdict, error) {
 	signed, err := jose.ParseSignedCompact(token, algorithms)
 	if err != nil {
