@@ -3,13 +3,14 @@ package gateway
 import (
 	"context"
 	"io"
+	"net"
 	"net/http"
 	"time"
 
 	"mcpdb/runtime/metrics"
 )
 
-// adminHandler checks no Host, since probes come by address.
+// adminHandler checks no Host for the probes, which come by address.
 func (g *Gateway) adminHandler() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
@@ -20,7 +21,14 @@ func (g *Gateway) adminHandler() http.Handler {
 		}
 		_, _ = io.WriteString(w, "ok\n")
 	})
-	mux.Handle("GET /metrics", g.telemetry.Metrics(g.metricsState))
+	scrape, private := g.telemetry.Metrics(g.metricsState), g.admin.listener.Addr().(*net.TCPAddr).IP.IsLoopback()
+	mux.HandleFunc("GET /metrics", func(w http.ResponseWriter, r *http.Request) {
+		if private && !g.table.Load().hosts.Allow(r.Host) { // or any web page could read them, by rebinding its name
+			http.Error(w, "On loopback, the metrics answer only to the gateway's names.", http.StatusForbidden)
+			return
+		}
+		scrape.ServeHTTP(w, r)
+	})
 	return mux
 }
 

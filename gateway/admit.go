@@ -55,7 +55,7 @@ func (c *call) admit(r *http.Request) *refusal {
 	owner, name := splitRoute(r.URL.Path)
 	c.grant = who.account.grants[name]
 	if c.grant == nil || c.grant.server == nil || owner != "" && owner != c.grant.server.Owner {
-		record.Server = fmt.Sprintf("%.200s", strings.TrimPrefix(r.URL.Path, routePrefix))
+		record.Server = askedFor(r)
 		return notGranted
 	}
 	record.Server, record.Release = c.grant.server.Name, c.grant.server.release.Digest
@@ -74,6 +74,12 @@ func (c *call) admit(r *http.Request) *refusal {
 		return noClaim
 	}
 	return nil
+}
+
+// askedFor returns a route to record. Some clients put their token in the URL too.
+func askedFor(r *http.Request) string {
+	_, secret, _ := strings.Cut(r.Header.Get("Authorization"), ".")
+	return fmt.Sprintf("%.200s", strings.ReplaceAll(strings.TrimPrefix(r.URL.Path, routePrefix), secret, "***"))
 }
 
 // customer returns the contexts that an admitted call's claims decided.

@@ -97,3 +97,21 @@ func TestCallsAreRefusedWhileTheTrailCannotBeWritten(t *testing.T) {
 	eventually(t, "it is ready again, with no call to prompt it", func() bool { return f.get(f.AdminURL()+"/readyz").status == http.StatusOK })
 	wantEqual(t, "status", http.StatusOK, f.post("/mcp/shop").status)
 }
+
+func TestTokenInThePathIsNotRecorded(t *testing.T) {
+	f := startShop(t)
+	wantEqual(t, "status", http.StatusForbidden, f.post("/mcp/shop/a1.secret").status)
+	wantEqual(t, "server", "shop/a1.***", f.records()[0].Server)
+}
+
+func TestMetricsOnLoopbackAreNotForAReboundName(t *testing.T) {
+	f := newFixture(t, newManifest("shop"))
+	f.project.Gateway.AdminListen = "127.0.0.1:0"
+	f.start()
+	for host, want := range map[string]int{"localhost:9090": http.StatusOK, "page.example:9090": http.StatusForbidden} {
+		req, err := http.NewRequestWithContext(t.Context(), http.MethodGet, f.AdminURL()+"/metrics", nil)
+		check(t, err)
+		req.Host = host
+		wantEqual(t, host, want, f.send(req).status)
+	}
+}
