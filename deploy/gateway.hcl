@@ -1,5 +1,4 @@
 gateway {
-  hosts        = ["mcp.example.com"]
   public_url   = "https://mcp.example.com"
   admin_listen = ":9090"
 
@@ -14,10 +13,15 @@ gateway {
     trust = ["release.pub"]
   }
 
+  # The heap can grow to five times this, which must fit in the pod's memory limit.
+  limits {
+    max_in_flight_bytes = 128 * 1024 * 1024
+  }
+
   # A pod's files go with it, so the trail that counts is the one that the cluster collects.
   audit {
     stdout    = true
-    retention = "24h"
+    retention = "1d"
   }
 }
 
