@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -118,9 +117,8 @@ func checkAmong(flag, word string, known []string) error {
 // auditDir puts up with a broken config, since the trail tells when it broke.
 func (a *app) auditDir() (string, error) {
 	project, diags := hcl.Load(".")
-	config := cmp.Or(project.Gateway, &hcl.Gateway{StateDir: hcl.DefaultStateDir})
-	err := gateway.ApplyEnvironment(config)
-	dir := filepath.Join(config.StateDir, "audit")
+	state, err := stateDir(project)
+	dir := gateway.AuditDir(state)
 	if diags.HasErrors() {
 		a.progress("The project does not load. Searching %s.", dir)
 	}

@@ -30,11 +30,11 @@ server is down, or while the config or a release on disk is not the one in force
 		Args:    cobra.NoArgs,
 		RunE: action(func(ctx context.Context, _ []string) error {
 			project, _ := hcl.Load(".") // a broken config is when status is needed most
-			config := cmp.Or(project.Gateway, &hcl.Gateway{StateDir: hcl.DefaultStateDir})
-			if err := gateway.ApplyEnvironment(config); err != nil {
+			dir, err := stateDir(project)
+			if err != nil {
 				return err
 			}
-			statuses, err := awaitHealth(ctx, config.StateDir, patience)
+			statuses, err := awaitHealth(ctx, dir, patience)
 			if err != nil {
 				return err
 			}
@@ -47,7 +47,7 @@ server is down, or while the config or a release on disk is not the one in force
 			case err != nil:
 				return err
 			case len(statuses) == 0:
-				return fmt.Errorf("no gateway is running with the state folder %s; MCPDB_STATE_DIR names another", config.StateDir)
+				return fmt.Errorf("no gateway is running with the state folder %s; MCPDB_STATE_DIR names another", dir)
 			case !allHealthy(statuses):
 				return errReported
 			}
@@ -59,9 +59,16 @@ server is down, or while the config or a release on disk is not the one in force
 	return command
 }
 
-func awaitHealth(ctx context.Context, stateDir string, patience time.Duration) ([]gateway.Status, error) {
+// stateDir returns the state folder of a project's gateway, even if the project does not load.
+func stateDir(project *hcl.Project) (string, error) {
+	config := cmp.Or(project.Gateway, &hcl.Gateway{StateDir: hcl.DefaultStateDir})
+	err := gateway.ApplyEnvironment(config)
+	return config.StateDir, err
+}
+
+func awaitHealth(ctx context.Context, dir string, patience time.Duration) ([]gateway.Status, error) {
 	for deadline := time.Now().Add(patience); ; time.Sleep(100 * time.Millisecond) {
-		statuses, err := gateway.Statuses(ctx, stateDir)
+		statuses, err := gateway.Statuses(ctx, dir)
 		if err == nil && allHealthy(statuses) || ctx.Err() != nil || !time.Now().Before(deadline) {
 			return statuses, err
 		}

@@ -131,7 +131,7 @@ func (g *Gateway) open(ctx context.Context) (err error) {
 		}
 	}
 	if g.telemetry, err = telemetry.Open(telemetryConfig(config), g.log); err != nil {
-		return fmt.Errorf("open the audit trail: %w", err)
+		return err
 	}
 	g.refusals = newRefusalLog(g.telemetry)
 	g.workers.Go(func() { g.refusals.run(g.life) })
@@ -144,11 +144,14 @@ func telemetryConfig(config *hcl.Gateway) telemetry.Config {
 		stdout = os.Stdout
 	}
 	return telemetry.Config{
-		Dir:       filepath.Join(config.StateDir, "audit"),
+		Dir:       AuditDir(config.StateDir),
 		Retention: config.Audit.Retention, MaxFileBytes: int64(config.Audit.MaxFileBytes), Continue: config.Audit.Continue,
 		Stdout: stdout, AuditOTLP: config.Audit.OTLP, TraceOTLP: config.Traces.OTLP, Sample: config.Traces.Sample,
 	}
 }
+
+// AuditDir returns where the gateways with that state folder keep their trail.
+func AuditDir(stateDir string) string { return filepath.Join(stateDir, "audit") }
 
 func makeStateDir(dir string) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {

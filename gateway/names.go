@@ -3,7 +3,6 @@ package gateway
 import (
 	"net"
 	"net/url"
-	"path/filepath"
 	"slices"
 
 	"mcpdb/gateway/certs"
@@ -52,7 +51,7 @@ func LocalCAFile(config *hcl.Gateway) string {
 	if config.TLS != (hcl.TLS{}) {
 		return ""
 	}
-	return filepath.Join(config.StateDir, "ca.pem")
+	return certs.RootFile(config.StateDir)
 }
 
 func certsConfig(config *hcl.Gateway, listener net.Addr) certs.Config {

@@ -29,9 +29,8 @@ type Config struct {
 
 // Source supplies the certificate for each handshake.
 type Source struct {
-	tls    *tls.Config
-	caFile string
-	acme   *acmeSource
+	tls  *tls.Config
+	acme *acmeSource
 }
 
 // Open does not wait for an ACME CA, which will call back before it issues anything.
@@ -55,14 +54,11 @@ func Open(ctx context.Context, config Config, log *slog.Logger) (*Source, error)
 	if err != nil {
 		return nil, fmt.Errorf("local CA: %w", err)
 	}
-	return &Source{tls: certfile.TLSConfig(ca.GetCertificate), caFile: ca.file}, nil
+	return &Source{tls: certfile.TLSConfig(ca.GetCertificate)}, nil
 }
 
 // TLSConfig returns the settings for the gateway's listener.
 func (s *Source) TLSConfig() *tls.Config { return s.tls }
-
-// CAFile returns the local CA's root, which clients must trust, or "" for another source.
-func (s *Source) CAFile() string { return s.caFile }
 
 // Expiry returns when the first certificate expires, or the zero time while one has yet to be issued.
 // Readiness must not wait for that, or a balancer would keep the CA's challenge away.

@@ -48,6 +48,9 @@ type localCA struct {
 	leaf *tls.Certificate // never stored
 }
 
+// RootFile returns where the local CA keeps its root, which clients must trust.
+func RootFile(stateDir string) string { return filepath.Join(stateDir, "ca.pem") }
+
 func openLocalCA(dir string, names []string, log *slog.Logger) (*localCA, error) {
 	// Gateways that start together on one folder must agree on the key.
 	lock := flock.New(filepath.Join(dir, "ca.lock"))
@@ -60,7 +63,7 @@ func openLocalCA(dir string, names []string, log *slog.Logger) (*localCA, error)
 	if err != nil {
 		return nil, err
 	}
-	ca := &localCA{file: filepath.Join(dir, "ca.pem"), names: names, key: key}
+	ca := &localCA{file: RootFile(dir), names: names, key: key}
 	if err := ca.loadRoot(log); err != nil {
 		return nil, err
 	}
