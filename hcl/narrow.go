@@ -1,6 +1,7 @@
 package hcl
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,7 +18,7 @@ func (p *Project) Narrow(edited *Project) *Project {
 	if len(edited.files) == 0 { // the folder could not be read
 		return p
 	}
-	texts := edited.accountTexts()
+	texts := map[string]map[string]string{} // by file, then by label
 	expanded, remaining := map[string]bool{}, map[string]bool{}
 	for _, a := range edited.Accounts {
 		expanded[a.source.Labels[0]], remaining[a.Name.Value] = true, true
@@ -27,11 +28,15 @@ func (p *Project) Narrow(edited *Project) *Project {
 	narrowed.Accounts, narrowed.Gateway = nil, p.narrowGateway(edited)
 	for _, a := range p.Accounts {
 		label := a.source.Labels[0]
-		if file, listed := edited.files[a.source.TypeRange.Filename]; listed && file == nil { // it could not be read
+		file := a.source.TypeRange.Filename
+		if edited.couldNotRead(file) {
 			narrowed.Accounts = append(narrowed.Accounts, a)
 			continue
 		}
-		text := texts[bare(p.sourceAt(a.source.LabelRanges[0]))]
+		if texts[file] == nil {
+			texts[file] = accountTexts(edited.textFor(file))
+		}
+		text := texts[file][bare(p.sourceAt(a.source.LabelRanges[0]))]
 		if a.source.Body.Attributes["for_each"] != nil && expanded[label] && !remaining[a.Name.Value] {
 			text = ""
 		}
@@ -71,27 +76,19 @@ func (a *Account) narrow(stands func(Range) bool) *Account {
 // block has changed trusts no key, since the edit may have withdrawn one.
 func (p *Project) narrowGateway(edited *Project) *Gateway {
 	before := p.gatewayBlocks()
-	if len(before) == 0 {
+	if len(before) == 0 || edited.couldNotRead(p.Gateway.Range.Filename) {
 		return p.Gateway
 	}
-	if file, listed := edited.files[p.Gateway.Range.Filename]; listed && file == nil { // it could not be read
-		return p.Gateway
-	}
-	var text strings.Builder
-	for name, file := range edited.files {
-		if file != nil && isConfig(name) {
-			text.WriteString(essence(string(file.Bytes)))
-		}
-	}
+	text := essence(edited.textFor(p.Gateway.Range.Filename))
 	narrowed, after := *p.Gateway, edited.gatewayBlocks()
 	narrowed.Releases = nil
 	for _, r := range p.Gateway.Releases {
 		block := before[r.Name.Value]
 		header := essence(p.sourceAt(block.DefRange()))
 		switch {
-		case strings.Contains(text.String(), essence(p.sourceAt(block.Range()))):
+		case strings.Contains(text, essence(p.sourceAt(block.Range()))):
 			narrowed.Releases = append(narrowed.Releases, r)
-		case edited.Gateway == nil || after[r.Name.Value] != nil || strings.Contains(text.String(), header):
+		case edited.Gateway == nil || after[r.Name.Value] != nil || strings.Contains(text, header):
 			held := *r
 			held.Trust = nil
 			narrowed.Releases = append(narrowed.Releases, &held)
@@ -123,18 +120,29 @@ var (
 	accountHeader   = regexp.MustCompile(`(?m)^\s*account\s*(` + quotedText.String() + `|\s[\w-]+)`)
 )
 
+func (p *Project) couldNotRead(name string) bool {
+	file, listed := p.files[name]
+	return listed && file == nil
+}
+
+// textFor returns a config file without its comments or, if it may have been renamed,
+// all of them. Others count only then, or a backup would keep a deleted block in force.
+func (p *Project) textFor(name string) string {
+	var text strings.Builder
+	for _, other := range slices.Sorted(maps.Keys(p.files)) {
+		if file := p.files[other]; file != nil && isConfig(other) && (other == name || p.files[name] == nil) {
+			text.WriteString(keepStrings(stringOrComment, string(file.Bytes)) + "\n")
+		}
+	}
+	return text.String()
+}
+
 // accountTexts returns, by label, the essence of what follows each account's header up to the next.
-func (p *Project) accountTexts() map[string]string {
+func accountTexts(text string) map[string]string {
 	texts := map[string]string{}
-	for name, file := range p.files {
-		if file == nil || !isConfig(name) {
-			continue
-		}
-		text := keepStrings(stringOrComment, string(file.Bytes))
-		for _, header := range slices.Backward(accountHeader.FindAllStringSubmatchIndex(text, -1)) {
-			texts[bare(text[header[2]:header[3]])] += keepStrings(stringOrSpace, text[header[1]:])
-			text = text[:header[0]]
-		}
+	for _, header := range slices.Backward(accountHeader.FindAllStringSubmatchIndex(text, -1)) {
+		texts[bare(text[header[2]:header[3]])] += keepStrings(stringOrSpace, text[header[1]:])
+		text = text[:header[0]]
 	}
 	return texts
 }

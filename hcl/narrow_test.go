@@ -62,6 +62,7 @@ func TestNarrow(t *testing.T) {
 		"in another file":   func(text string) files { return files{"a.hcl": text, "b.hcl": "server {"} },
 		"by a stray quote":  func(text string) files { return files{"a.hcl": "\"\n" + text} },
 		"by a stray brace":  func(text string) files { return files{"a.hcl": text + "}"} },
+		"by a backup":       func(text string) files { return files{"a.hcl": text, "a.old.hcl": accountsBefore} },
 		"in a renamed file": func(text string) files { return files{"c.hcl": "\uFEFF" + text + "}"} },
 	}
 	narrowed := func(t *testing.T, edited files) string {
