@@ -29,6 +29,8 @@ var (
 	fileFreshness   = freshness{maxAge: time.Second, pause: time.Second, grace: 2 * time.Second}
 )
 
+const maxWaiting = 2048
+
 // keySource follows an issuer's keys as they rotate. go-oidc's would not do: it keeps a
 // withdrawn key for as long as tokens match it, and fetches again for every bad signature.
 type keySource struct {
@@ -37,6 +39,7 @@ type keySource struct {
 	log  *slog.Logger
 
 	reading sync.Mutex
+	waiting atomic.Int64
 	latest  atomic.Pointer[reading]
 }
 
@@ -76,9 +79,7 @@ func (s *keySource) verify(ctx context.Context, token *jose.JSONWebSignature, no
 	if tried.signed(token) {
 		return tried, nil
 	}
-	s.reading.Lock()
-	latest := s.refresh(ctx, now) // the issuer may have a new key
-	s.reading.Unlock()
+	latest := s.awaitRefresh(ctx, now) // the issuer may have a new key
 	switch keys := s.usable(latest, now); {
 	case keys != tried && keys.signed(token):
 		return keys, nil
@@ -93,12 +94,23 @@ func (s *keySource) verify(ctx context.Context, token *jose.JSONWebSignature, no
 func (s *keySource) current(ctx context.Context, now time.Time) *keySet {
 	latest := s.latest.Load()
 	if now.Sub(latest.tried) >= s.maxAge+s.pause {
-		s.reading.Lock()
-	} else if now.Sub(latest.read) < s.maxAge || !s.reading.TryLock() {
-		return s.usable(latest, now)
+		latest = s.awaitRefresh(ctx, now)
+	} else if now.Sub(latest.read) >= s.maxAge && s.reading.TryLock() {
+		defer s.reading.Unlock()
+		latest = s.refresh(ctx, now)
 	}
+	return s.usable(latest, now)
+}
+
+// awaitRefresh gives no keys if too many wait already: any stranger can, while the issuer hangs.
+func (s *keySource) awaitRefresh(ctx context.Context, now time.Time) *reading {
+	defer s.waiting.Add(-1)
+	if s.waiting.Add(1) > maxWaiting {
+		return new(reading)
+	}
+	s.reading.Lock()
 	defer s.reading.Unlock()
-	return s.usable(s.refresh(ctx, now), now)
+	return s.refresh(ctx, now)
 }
 
 func (s *keySource) usable(r *reading, now time.Time) *keySet {

@@ -234,6 +234,15 @@ func TestNoCallerUsesOldKeysWhileAnotherReadsThem(t *testing.T) {
 	expect(t, v, "withdrawn key", token, ErrInvalid)
 }
 
+func TestCallersThatWaitForKeysAreBounded(t *testing.T) {
+	issuer := newIssuer(t)
+	token, v := tokenFor(issuer, "suzy"), newVerifier(t, Config{Issuer: issuer.URL})
+	v.keys.waiting.Store(maxWaiting)
+	expect(t, v, "one too many", token, ErrUnavailable)
+	v.keys.waiting.Add(-1)
+	expect(t, v, "the last that may wait", token, nil)
+}
+
 func TestKeysAreFound(t *testing.T) {
 	issuer := newIssuer(t)
 	for path, want := range map[string]error{
