@@ -8,7 +8,6 @@ import (
 
 	"mcpdb/runtime/engine"
 	"mcpdb/runtime/oracle/wire"
-	"mcpdb/runtime/tool"
 	"mcpdb/runtime/value"
 )
 
@@ -63,19 +62,6 @@ func fetchedType(name string) *value.Type {
 		t.Kind, t.Reason = value.Unsupported, "the type "+name+" is not supported"
 	}
 	return t
-}
-
-// exposed names and types columns that no lock file describes.
-func exposed(given []value.Field, quoteWide bool) ([]tool.Column, error) {
-	record, err := (&value.Type{Kind: value.Record, Fields: given}).Exposed(quoteWide)
-	if err != nil {
-		return nil, err
-	}
-	columns := make([]tool.Column, len(given))
-	for i, f := range record.Fields {
-		columns[i] = tool.Column{Name: f.Name, Source: given[i].Name, Type: f.Type}
-	}
-	return columns, nil
 }
 
 // locate finds the result's columns among those given. It takes no row if one is

@@ -42,7 +42,7 @@ func (f *fetcher) toolRows(call *engine.Call, source driver.Rows) error {
 func (f *fetcher) fetch(rows *engine.Rows, source driver.Rows, undescribed bool) (count int64, ended bool) {
 	given := describe(source)
 	if undescribed {
-		rows.Columns, rows.Failure = exposed(given, f.quoteWide)
+		rows.Columns, rows.Failure = engine.ExposedColumns(given, f.quoteWide)
 	}
 	r := &row{
 		fetcher: f, columns: rows.Columns, positions: locate(rows, given, f.characterSet),

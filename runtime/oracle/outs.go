@@ -106,27 +106,11 @@ func (r *outRow) Write(w *value.Writer, column int) error {
 	if !isCursor {
 		return r.Outputs.Write(w, column)
 	}
-	w.Byte('[')
-	if cursor != nil {
-		inner := &engine.Rows{Result: r.rows.Result, Reserve: r.roomAfter(column)}
-		if r.fetcher.fetch(inner, cursor, true); r.fetcher.failed != nil || inner.Failure != nil {
-			return errors.Join(r.fetcher.failed, inner.Failure)
+	return r.rows.WriteCursor(column, r.Outputs.Write, func(inner *engine.Rows) error {
+		if cursor == nil {
+			return nil
 		}
-	}
-	w.Byte(']')
-	return nil
-}
-
-// roomAfter is enough room for the rest of the row, with its cursors empty.
-func (r *outRow) roomAfter(column int) int {
-	var rest value.Writer
-	for i := column + 1; i < len(r.rows.Columns); i++ {
-		rest.Key(',', r.rows.Columns[i].Name)
-		if _, isCursor := r.cursors[i]; isCursor {
-			rest.Plain("[]")
-		} else {
-			_ = r.Outputs.Write(&rest, i) // an error shows when the column's turn comes
-		}
-	}
-	return rest.Size() + len("]}") + r.rows.Reserve
+		r.fetcher.fetch(inner, cursor, true)
+		return errors.Join(r.fetcher.failed, inner.Failure)
+	})
 }

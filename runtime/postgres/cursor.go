@@ -53,24 +53,12 @@ func (r *cursorRow) Write(w *value.Writer, column int) error {
 	if r.rows.Columns[column].Type.Kind != value.Cursor {
 		return r.reader.Write(w, column)
 	}
-	w.Byte('[')
-	if name := r.values[r.positions[column]]; name != nil {
-		if err := r.fetch(string(name), r.roomAfter(column)); err != nil {
-			return err
+	return r.rows.WriteCursor(column, r.reader.Write, func(inner *engine.Rows) error {
+		if name := r.values[r.positions[column]]; name != nil {
+			return r.fetch(string(name), inner)
 		}
-	}
-	w.Byte(']')
-	return nil
-}
-
-// roomAfter is enough room for the rest of the row, with its cursors empty.
-func (r *cursorRow) roomAfter(column int) int {
-	var rest value.Writer
-	for i := column + 1; i < len(r.rows.Columns); i++ {
-		rest.Key(',', r.rows.Columns[i].Name)
-		_ = r.reader.Write(&rest, i) // an error shows when the column's turn comes
-	}
-	return rest.Size() + len("]}") + r.rows.Reserve
+		return nil
+	})
 }
 
 // fetchSize is how many of a cursor's rows are asked for at once. It bounds what
@@ -78,12 +66,12 @@ func (r *cursorRow) roomAfter(column int) int {
 const fetchSize = 256
 
 // fetch executes the cursor's portal, so its name never enters SQL.
-func (r *cursorRow) fetch(portal string, reserve int) error {
+func (r *cursorRow) fetch(portal string, rows *engine.Rows) error {
 	s, columns, err := r.describe(portal)
 	if err != nil {
 		return err
 	}
-	rows := &engine.Rows{Result: r.rows.Result, Columns: columns, Reserve: reserve}
+	rows.Columns = columns
 	const running = -1
 	count := int64(running)
 	inner := r.t.newReader(rows, &count)
@@ -103,24 +91,17 @@ func (r *cursorRow) describe(portal string) (*statement, []tool.Column, error) {
 	if r.failed = r.t.flush(); r.failed != nil {
 		return nil, nil, r.failed
 	}
-	record := &value.Type{Kind: value.Record}
+	var fields []value.Field
 	for i, name := range s.columns {
 		var t *value.Type
 		if t, r.failed = r.t.types.nested(r.ctx, s.types[i]); r.failed != nil {
 			return nil, nil, r.failed
 		}
-		record.Fields = append(record.Fields, value.Field{Name: name, Type: t})
+		fields = append(fields, value.Field{Name: name, Type: t})
 	}
 	if s.binary {
 		return nil, nil, errors.New("the cursor is declared BINARY")
 	}
-	record, err := record.Exposed(r.t.server.QuoteWide)
-	if err != nil {
-		return nil, nil, err
-	}
-	columns := make([]tool.Column, len(s.columns))
-	for i, f := range record.Fields {
-		columns[i] = tool.Column{Name: f.Name, Source: s.columns[i], Type: f.Type}
-	}
-	return s, columns, nil
+	columns, err := engine.ExposedColumns(fields, r.t.server.QuoteWide)
+	return s, columns, err
 }

@@ -86,11 +86,7 @@ func (e *executor) Run(ctx context.Context, call *engine.Call) error {
 	defer func() {
 		s.ctx, s.context = context.Background(), nil
 		lib.Xsqlite3_set_last_insert_rowid(s.tls, s.db, 0) // it may be another context's key
-		if s.inTransaction() && s.exec("rollback") != nil || s.spoilt {
-			lease.Destroy()
-		} else {
-			lease.Release()
-		}
+		e.pool.Return(lease, s.inTransaction() && s.exec("rollback") != nil || s.spoilt, false)
 	}()
 	if !call.Writes() { // one statement is a transaction of its own
 		return s.run(call)
