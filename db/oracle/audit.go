@@ -57,22 +57,29 @@ func audit(ctx context.Context, pool *sql.DB, request db.AuditRequest) (*db.Audi
 		a.Report(db.NoContextPackage, `cannot use %s, which sets the context; a DBA must run install.sql and then grant.sql, which "mcpdb oracle-scripts DIR" writes`, contextPackage)
 	}
 	a.readObjectPrivileges()
-	a.readPowers(request.Grants)
+	a.readImplied(request.Grants, a.readPowers())
 	return a.Audit, a.err
 }
 
-func (a *auditor) parse(statement string) (refusal *db.Refusal) {
-	if a.err == nil {
-		refusal, a.err = parseOnly(a.ctx, a.conn, statement)
-	}
-	return refusal
-}
+// deniedCodes are how Oracle says that an account may not use an object, or see that it is there.
+var deniedCodes = []string{"ORA-00942", "ORA-01031", "ORA-02289", "ORA-06550", "ORA-41900"}
 
-func (a *auditor) rows(query string, width int) (records [][]string) {
+func (a *auditor) parse(statement string) *db.Refusal {
 	if a.err != nil {
 		return nil
 	}
-	rows, err := a.conn.QueryContext(a.ctx, query)
+	refusal, err := executor.Parse(a.ctx, a.conn, statement)
+	if a.err = err; refusal == nil {
+		return nil
+	}
+	return &db.Refusal{Message: refusal.Code + ": " + refusal.Message, Denied: slices.Contains(deniedCodes, refusal.Code)}
+}
+
+func (a *auditor) rows(query string, width int, binds ...any) (records [][]string) {
+	if a.err != nil {
+		return nil
+	}
+	rows, err := a.conn.QueryContext(a.ctx, query, binds...)
 	if err != nil {
 		a.err = fmt.Errorf("read the account's privileges: %w", err)
 		return nil
@@ -88,73 +95,6 @@ func (a *auditor) rows(query string, width int) (records [][]string) {
 	return records
 }
 
-func (a *auditor) list(query string) []string { return slices.Concat(a.rows(query, 1)...) }
-
-// toAccount leaves out the many thousands of grants that Oracle makes to PUBLIC.
-const toAccount = ` where (grantee = user or grantee in (select role from sys.session_roles)
-  or grantee = 'PUBLIC' and table_schema not in (select username from sys.all_users where oracle_maintained = 'Y'))`
-
-func (a *auditor) readObjectPrivileges() {
-	hold := func(row []string, kind string, columns ...string) {
-		right := db.Privilege(strings.ToLower(row[3])).On(kind, db.Name{Schema: row[1], Name: row[2]})
-		a.Held = append(a.Held, db.Held{Right: right, Columns: columns, Partial: columns != nil, Public: row[0] == "PUBLIC"})
-		if right.Privilege == db.Select && kind == db.KindTable {
-			a.Held = append(a.Held, db.Held{Right: read.On(kind, right.FullName()), Unremarkable: true})
-		}
-	}
-	for _, row := range a.rows(`select grantee, table_schema, table_name, privilege, type from sys.all_tab_privs`+toAccount+` and type <> 'USER'`, 5) {
-		switch {
-		case row[3] == "EXECUTE":
-			hold(row, db.KindRoutine)
-		case row[4] == "SEQUENCE":
-			hold(row, db.KindSequence)
-		default:
-			hold(row, db.KindTable)
-		}
-	}
-	for _, row := range a.rows(`select grantee, table_schema, table_name, privilege, column_name from sys.all_col_privs`+toAccount, 5) {
-		hold(row, db.KindTable, row[4])
-	}
-}
-
-var powerfulRoles = []string{
-	"DBA", "PDB_DBA", "RESOURCE", "DB_DEVELOPER_ROLE", "SELECT_CATALOG_ROLE", "EXECUTE_CATALOG_ROLE", "SCHEDULER_ADMIN",
-	"EXP_FULL_DATABASE", "IMP_FULL_DATABASE", "DATAPUMP_EXP_FULL_DATABASE", "DATAPUMP_IMP_FULL_DATABASE",
-}
-
-// readPowers reads what no grant on an object shows: roles, system privileges and ownership.
-func (a *auditor) readPowers(grants []db.Grant) {
-	roles, privileges := a.list(`select role from sys.session_roles order by 1`), a.list(`select privilege from sys.session_privs order by 1`)
-	isDBA := slices.Contains(roles, "DBA") || slices.Contains(privileges, "SYSDBA")
-	if isDBA {
-		a.Report(db.Superuser, "is a DBA, so no privilege holds it back")
-	}
-	for _, role := range roles {
-		if !isDBA && slices.Contains(powerfulRoles, role) {
-			a.Report(db.PowerfulRole, "has the role %s", role)
-		}
-	}
-	for _, privilege := range privileges {
-		bypasses := privilege == "EXEMPT ACCESS POLICY" || privilege == "EXEMPT REDACTION POLICY"
-		if bypasses {
-			a.Report(db.BypassesPolicies, "has %s", privilege)
-		}
-		// SET CONTAINER comes with the role CONNECT.
-		a.Held = append(a.Held, db.Held{Right: db.Right{Privilege: db.Privilege(strings.ToLower(privilege))}, Unremarkable: isDBA || bypasses || privilege == "SET CONTAINER"})
-	}
-	for i := range a.Held {
-		a.Held[i].Unremarkable = a.Held[i].Unremarkable || isDBA
-	}
-	owned := a.list(`select distinct object_name from sys.user_objects
-		where object_type in ('TABLE', 'VIEW', 'MATERIALIZED VIEW', 'SEQUENCE', 'PACKAGE', 'PROCEDURE', 'FUNCTION', 'TYPE') order by 1`)
-	if len(owned) > 0 {
-		a.Report(db.Owner, "owns %s, and can alter or drop what it owns", db.Some(owned))
-	}
-	for _, g := range grants {
-		kind := strings.Replace(g.Kind, db.KindRoutine, db.KindProcedure, 1)
-		hasAny := func(p db.Privilege) bool { return slices.Contains(privileges, strings.ToUpper(string(p)+" any "+kind)) }
-		if g.Schema == a.Account || hasAny(g.Privilege) || g.Privilege == read && hasAny(db.Select) {
-			a.Held = append(a.Held, db.Held{Right: g.Right, Unremarkable: true})
-		}
-	}
+func (a *auditor) list(query string, binds ...any) []string {
+	return slices.Concat(a.rows(query, 1, binds...)...)
 }

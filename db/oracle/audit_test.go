@@ -95,6 +95,10 @@ func TestAuditFindsTooMuch(t *testing.T) {
 		{"session_privs", "SELECT ANY TABLE", nil, true},
 		{"user_objects", "T", []db.FindingKind{db.Owner}, false},
 		{"dual", "APP", nil, true},
+		{"user_role_privs", "DORMANT", []db.FindingKind{db.PowerfulRole}, false},
+		{"user_tab_privs_recd", "APP.T", []db.FindingKind{db.ExcessPrivilege}, false},
+		{"all_tab_privs_recd", "SELECT", nil, true},
+		{"all_tab_privs_recd", "INSERT", nil, false},
 	} {
 		views := map[string][]string{"dual": {"AGENT"}}
 		views[tt.view] = []string{tt.row}
@@ -107,5 +111,20 @@ func TestAuditFindsTooMuch(t *testing.T) {
 		if want := append([]db.FindingKind{db.NoContextPackage}, tt.want...); !cmp.Equal(want, kinds) || holds != tt.holds {
 			t.Errorf("with %s, found %v and holds is %t", tt.row, kinds, holds)
 		}
+	}
+}
+
+func TestAuditReadsSchemaPrivileges(t *testing.T) {
+	own, other := read.On(db.KindTable, db.Name{Schema: "APP", Name: "T"}), read.On(db.KindTable, db.Name{Schema: "HR", Name: "T"})
+	request := db.AuditRequest{Grants: []db.Grant{{Right: own}, {Right: other}}}
+	views := map[string][]string{"dual": {"AGENT"}, "session_schema_privs": {"SELECT ANY TABLE|APP"}}
+	if got, _ := audited(t, views, "GONE", request); got.Held != nil {
+		t.Errorf("a release without the view was asked for it: %v", got.Held)
+	}
+	views["all_views"] = []string{"SESSION_SCHEMA_PRIVS"}
+	got, _ := audited(t, views, "GONE", request)
+	want := []db.Held{{Right: db.Right{Privilege: `select any table on schema "APP"`}}, {Right: own, Unremarkable: true}}
+	if diff := cmp.Diff(want, got.Held); diff != "" {
+		t.Errorf("held (-want +got):\n%s", diff)
 	}
 }

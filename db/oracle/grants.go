@@ -61,13 +61,13 @@ func (e Engine) Needs(c *db.Catalog, use db.Use) (reach db.Reach) {
 	}
 	for _, need := range needs {
 		changes := func(other db.Need) bool {
-			return other.FullName() == need.FullName() && (other.Privilege == db.Update || other.Privilege == db.Delete)
+			return other.FullName() == need.FullName() && slices.Contains([]db.Privilege{db.Insert, db.Update, db.Delete}, other.Privilege)
 		}
 		switch {
 		case need.Kind == db.KindSequence:
 			need.Privilege = db.Select
 		case need.Privilege == db.Select:
-			// It cannot be limited to columns. Under SQL92_SECURITY, READ will not do for the WHERE of a write.
+			// It cannot be limited to columns. Under SQL92_SECURITY, READ will not do for the WHERE or RETURNING of a write.
 			if need.Columns = nil; use.Query == nil && !slices.ContainsFunc(needs, changes) {
 				need.Privilege = read
 			}

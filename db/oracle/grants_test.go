@@ -23,9 +23,11 @@ func TestNeedsOfCuratedSQL(t *testing.T) {
 		Columns: []db.Column{{Name: "ID", Default: `"HR"."EMP_ID"."NEXTVAL"`}},
 	}}}
 	for sql, want := range map[string]string{
-		`select extract(year from d), x, y from a, hr."b" j join staff using (id) where 'from no' = z order by x, y`: "read on APP.A; read on HR.EMP; read on HR.b",
-		`with w as (select 1 from dual), v as (select * from a) select * from w, v, table(f(1))`:                     "read on APP.A",
-		`select (select max(n) from a), m from (select m from b) q, c`:                                               "read on APP.A; read on APP.B; read on APP.C",
+		`select extract(year from d), x, y from a, hr."b" j join staff using (id) where 'from no' = z order by x, y`:                                              "read on APP.A; read on HR.EMP; read on HR.b",
+		`with w as (select 1 from dual), v as (select * from a) select * from w, v, table(f(1))`:                                                                  "read on APP.A",
+		`select (select max(n) from a), m from (select m from b) q, c`:                                                                                            "read on APP.A; read on APP.B; read on APP.C",
+		`with w as (select 1 from a), r (n) as (select 1 from w union all select n from r) search depth first by n set o, v as (select 1 from r) select * from v`: "read on APP.A",
+		`begin insert into a values (1) returning n into x; insert into b values (json_value(j, '$' returning number)); end;`:                                     "insert on APP.A; insert on APP.B; select on APP.A",
 		`select n from a for update`:                                                    "select on APP.A",
 		`insert into staff (n) select s.nextval from a`:                                 "insert on HR.EMP; read on APP.A; select on APP.S; select on HR.EMP_ID",
 		`update a set n = 1, m = 2 where id = :id`:                                      "select on APP.A; update on APP.A",
@@ -35,6 +37,14 @@ func TestNeedsOfCuratedSQL(t *testing.T) {
 		if got := described(Engine{}.Needs(c, db.Use{Query: &db.Query{Name: "q", SQL: db.Text(sql)}})); got != want {
 			t.Errorf("%s\n got %s\nwant %s", sql, got, want)
 		}
+	}
+}
+
+func TestAnInsertThatGivesItsRowNeedsSelect(t *testing.T) {
+	table := db.Name{Schema: "APP", Name: "T"}
+	use := db.Use{Needs: []db.Need{{Right: db.Insert.On(db.KindTable, table)}, {Right: db.Select.On(db.KindTable, table)}}}
+	if got, want := described(Engine{}.Needs(&db.Catalog{}, use)), "insert on APP.T; select on APP.T"; got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }
 

@@ -36,7 +36,8 @@ func queryNeeds(c *db.Catalog, q *db.Query) (reach db.Reach) {
 
 	local, reading := map[string]bool{"DUAL": true}, read
 	for i := range tokens {
-		if parts, next := nameAt(i + 1); len(parts) == 1 && (word(i) == "WITH" || word(i) == "," && word(i-1) == ")" && word(next) == "AS" && word(next+1) == "(") {
+		// After a comma, "name (" may be a function too, but no table has a function's name.
+		if parts, next := nameAt(i + 1); len(parts) == 1 && (word(i) == "WITH" || word(i) == "," && (word(next) == "(" || word(next) == "AS" && word(next+1) == "(")) {
 			local[parts[0]] = true
 		}
 		if slices.Contains([]string{"UPDATE", "DELETE", "MERGE"}, word(i)) {
@@ -80,6 +81,9 @@ func queryNeeds(c *db.Catalog, q *db.Query) (reach db.Reach) {
 			}
 		case w == "INTO" && (word(i-1) == "INSERT" || word(0) == "INSERT" && (word(1) == "ALL" || word(1) == "FIRST")):
 			use(db.KindTable, parts, db.Insert)
+			if returns(tokens[i:]) {
+				use(db.KindTable, parts, db.Select)
+			}
 		case w == "UPDATE" && word(i-1) != "FOR" && word(i+1) != "SET":
 			use(db.KindTable, parts, db.Select, db.Update)
 		case w == "DELETE" && word(i+1) != "FROM" && word(i+1) != "WHERE" && word(i-1) != ".", w == "FROM" && word(i-1) == "DELETE":
@@ -100,6 +104,25 @@ func queryNeeds(c *db.Catalog, q *db.Query) (reach db.Reach) {
 		reach.Unknown = append(reach.Unknown, fmt.Sprintf("The query %s names %s with no schema, so an account other than %s needs synonyms.", q.Name, strings.Join(slices.Compact(unqualified), ", "), c.Schema))
 	}
 	return reach
+}
+
+// returns reports whether the statement that tokens start in has a RETURNING clause.
+// Within parentheses, that word belongs to a JSON function.
+func returns(tokens []sqltext.Token) bool {
+	depth := 0
+	for _, t := range tokens {
+		switch {
+		case t.Is("("):
+			depth++
+		case t.Is(")"):
+			depth--
+		case t.Is(";"):
+			return false
+		case depth == 0 && (t.Is("returning") || t.Is("return")):
+			return true
+		}
+	}
+	return false
 }
 
 // locate finds the object that a name means, and reports whether the lock file has it.

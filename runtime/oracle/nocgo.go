@@ -19,3 +19,6 @@ func Open(*tool.Server) (engine.Engine, error) { return nil, errNoCgo }
 
 // Connect fails, for want of cgo.
 func Connect(context.Context, source.Source) (*sql.DB, error) { return nil, errNoCgo }
+
+// Parse fails, for want of cgo.
+func Parse(context.Context, *sql.Conn, string) (*engine.DatabaseError, error) { return nil, errNoCgo }

@@ -4,16 +4,17 @@ package dictionary
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/godror/godror"
+
+	"mcpdb/runtime/oracle"
 )
 
 // Describe implements [Describer].
 func (l *Live) Describe(ctx context.Context, query string) ([]QueryColumn, error) {
 	described, err := godror.DescribeQuery(ctx, l.conn, query)
-	if refusal, ok := godror.AsOraErr(err); ok && !godror.IsBadConn(err) {
-		return nil, Refusal(fmt.Sprintf("ORA-%05d: %s", refusal.Code(), refusal.Message()))
+	if refusal := oracle.Refusal(err); refusal != nil {
+		return nil, Refusal(refusal.Code + ": " + refusal.Message)
 	}
 	columns := make([]QueryColumn, len(described))
 	for i, c := range described {

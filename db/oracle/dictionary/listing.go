@@ -43,7 +43,9 @@ func (in *inspector) owners() []string {
 	case snapshot:
 		others = source.Owners()
 	case *Live:
-		rows, err := source.query(in.ctx, `select username from sys.all_users where oracle_maintained = :b1 order by 1`, "N", 1)
+		// Each owner costs several queries, and a database may have thousands of accounts that own nothing.
+		rows, err := source.query(in.ctx, `select username from sys.all_users where oracle_maintained = :b1
+			intersect select owner from sys.all_objects order by 1`, "N", 1)
 		if others = slices.Concat(rows...); err != nil && in.err == nil {
 			in.err = fmt.Errorf("read ALL_USERS: %w", err)
 		}
