@@ -42,37 +42,47 @@ var oracleAdmin = sync.OnceValues(func() (*sql.DB, error) {
 	return admin, cmp.Or(err, runOracleScript(context.Background(), admin, string(install)))
 })
 
+// newOracle makes an account that owns the schema.
 func newOracle(t testing.TB, schema string) *database {
+	t.Helper()
+	d := newOracleAccount(t)
+	d.administer(`grant create table, create view, create procedure, create type, create sequence, create synonym,
+		  create trigger, unlimited tablespace to ACCOUNT;
+		grant execute on mcpdbwizard.mcpdbwizard_ctx to ACCOUNT;`)
+	d.exec(schema)
+	return d
+}
+
+// administer runs a script as the DBA, with the name of d's account in the place of ACCOUNT.
+func (d *database) administer(script string) {
+	d.t.Helper()
+	admin, _ := oracleAdmin() // it has worked already
+	must(d.t, runOracleScript(d.t.Context(), admin, strings.ReplaceAll(script, "ACCOUNT", d.query(`select user from dual`))))
+}
+
+// newOracleAccount makes one that can only log on.
+func newOracleAccount(t testing.TB) *database {
 	t.Helper()
 	if os.Getenv(oracleURLEnv) == "" {
 		t.Skipf(`no live Oracle: set %s and %s, or run the task "test-oracle"`, oracleURLEnv, oraclePasswordEnv)
 	}
-	succeeds := func(err error) {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
 	admin, err := oracleAdmin()
-	succeeds(err)
+	must(t, err)
 	address, err := url.Parse(os.Getenv(oracleURLEnv))
-	succeeds(err)
+	must(t, err)
 	user := "T_" + rand.Text()[:16]
 	address.User = url.User(user)
 	d := &database{t: t, engine: "oracle", url: address.String(), password: "p@:/ 1a" + rand.Text()[:16]}
-	succeeds(runOracleScript(t.Context(), admin, fmt.Sprintf(`create user %[1]s identified by "%[2]s";
-		grant create session, create table, create view, create procedure, create type, create sequence, create synonym,
-		  create trigger, unlimited tablespace to %[1]s;
-		grant execute on mcpdbwizard.mcpdbwizard_ctx to %[1]s;`, user, d.password)))
-	succeeds(os.Setenv(user, d.password)) //nolint:usetesting // t.Setenv forbids t.Parallel
+	must(t, runOracleScript(t.Context(), admin, fmt.Sprintf(`create user %[1]s identified by "%[2]s";
+		grant create session to %[1]s;`, user, d.password)))
+	must(t, os.Setenv(user, d.password)) //nolint:usetesting // t.Setenv forbids t.Parallel
 	d.oracle, err = oracle.Connect(t.Context(), source.Source{URL: d.url, URLEnv: user + "_URL", PasswordEnv: user})
-	succeeds(err)
+	must(t, err)
 	t.Cleanup(func() {
 		if err := cmp.Or(d.oracle.Close(), runOracleScript(context.Background(), admin, "drop user "+user+" cascade")); err != nil {
 			t.Log("the account is left behind:", err)
 		}
 	})
-	d.exec(schema)
 	return d
 }
 

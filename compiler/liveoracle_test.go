@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"mcpdb/compiler"
 	"mcpdb/db/plsqltest"
 )
 
@@ -109,15 +110,9 @@ func TestLiveOracleContext(t *testing.T) {
 	c.at("customer=ann").gives("shop_remember", `{"p":"of ann"}`, `{"result":"ann:"}`)
 	c.at("customer=bob").gives("shop_remember", `{"p":"of bob"}`, `{"result":"bob:"}`)
 
-	admin, _ := oracleAdmin() // it has worked already
-	privilege := func(statement string) {
-		if err := runOracleScript(t.Context(), admin, fmt.Sprintf(statement, d.query(`select user from dual`))); err != nil {
-			t.Fatal(err)
-		}
-	}
-	privilege(`revoke execute on mcpdbwizard.mcpdbwizard_ctx from %s`)
+	d.administer(`revoke execute on mcpdbwizard.mcpdbwizard_ctx from ACCOUNT`)
 	c.at("customer=ann").fails("shop_remember", `{"p":"x"}`, "database-error", "install.sql", "grant.sql")
-	privilege(`grant execute on mcpdbwizard.mcpdbwizard_ctx to %s`)
+	d.administer(`grant execute on mcpdbwizard.mcpdbwizard_ctx to ACCOUNT`)
 	c.at("customer=ann").gives("shop_remember", `{"p":"x"}`, `{"result":"ann:"}`)
 }
 
@@ -127,4 +122,72 @@ func TestLiveOracleStopsARead(t *testing.T) {
 		table "teams" {}`)
 	c.fails("endless", `{}`, "timeout")
 	c.gives("teams_list", `{}`, `[]`)
+}
+
+func TestLiveOracleCatalog(t *testing.T) {
+	d := liveOracle(t)
+	l := d.list("", "teams*", "tickets", "shop.*")
+	contains(t, outline(l), "teams_get_by_pk", "teams_dv_doc_get_all", "tickets: tickets_nextval", "shop.mix: shop_mix", "shop_kind_overload2")
+	blocksMakeTheirTools(t, l, d.mustCompile)
+
+	reader := newOracleAccount(t)
+	owner := strings.ToLower(d.query(`select user from dual`))
+	reader.administer("grant read on " + owner + ".teams to ACCOUNT")
+	if got := outline(reader.list("", owner+".*")); !strings.HasPrefix(got, owner+".teams: ") || strings.Count(got, "\n") != 1 {
+		t.Errorf("an account that may read one table sees:\n%s", got)
+	}
+}
+
+// The owner locks a server, and an account that starts with nothing runs it.
+func TestLiveOracleGrantsAndCheck(t *testing.T) {
+	owner, account := liveOracle(t), newOracleAccount(t)
+	owner.exec(`create table notes (id number(9) default tickets.nextval primary key, customer varchar2(20) not null, note varchar2(20));
+		create table log (id number(9) primary key);`)
+	project, diags := owner.project(customerContext + `
+		table "notes" {
+			operations = ["read", "create", "update", "delete"]
+			pin        = { customer = context.CUSTOMER }
+		}
+		table "log" {
+			operations = ["create"]
+			scope      = "shared"
+		}
+		routine "shop.echo" { scope = "shared" }`)
+	_, more := compiler.Lock(t.Context(), project)
+	asAccount, _ := account.project("")
+	project.Servers[0].Database = asAccount.Databases[0]
+	plans, yetMore := compiler.Resolve(project)
+	if diags = append(append(diags, more...), yetMore...); diags.HasErrors() {
+		t.Fatal(printed(t, project, diags))
+	}
+	a := &agent{database: account, role: account.query(`select user from dual`), project: project, plans: plans}
+	finds := func(wanted ...string) {
+		t.Helper()
+		found, passed := a.findings()
+		if contains(t, found, wanted...); passed != (len(wanted) == 0) {
+			t.Errorf("passed is %t, with:\n%s", passed, found)
+		}
+	}
+	finds("missing_grant: AGENT lacks delete on", "missing_context_package")
+
+	privileges, err := compiler.Grants(project, plans, "")
+	must(t, err)
+	script, err := privileges.Script()
+	must(t, err)
+	account.administer(script)
+	finds()
+	owner.holds(`select count(*) from log`, "0") // so no statement was run
+	if failed := a.failures(t, []string{
+		`notes_insert {"row":{"note":"a"}}`, `notes_list {}`, `notes_update {"row":{"id":41,"note":"b"}}`, `notes_delete {"id":41}`, `log_insert {"row":{"id":1}}`,
+		`shop_echo {"p_lines":[],"p_prices":{},"p_points":[],"p_words":[],"p_team":{"id":1}}`,
+	}); len(failed) > 0 {
+		t.Errorf("%q\n%s", failed, script)
+	}
+
+	schema := owner.query(`select user from dual`)
+	account.administer(fmt.Sprintf(`grant select on %[1]s.kinds to ACCOUNT with grant option; grant delete any table on schema %[1]s to ACCOUNT;
+		grant resource to ACCOUNT; alter user ACCOUNT default role none;`, schema))
+	finds(`has select on "`+schema+`"."KINDS"`, "WITH GRANT OPTION", "has delete any table on schema", "can SET ROLE RESOURCE")
+	owner.exec(`alter table notes drop column note`)
+	finds("refused_statement", "ORA-00904")
 }
