@@ -215,16 +215,3 @@ func (b *Browser) Wait(condition string) {
 		}
 	}
 }
-
-// Screenshot writes a PNG of the whole page, as [Browser.View] shows it.
-func (b *Browser) Screenshot(file string, width int, scheme Scheme) {
-	b.tb.Helper()
-	b.View(width, scheme)
-	b.must(os.WriteFile(file, Run(b, chromedp.FullScreenshot(100)), 0o644))
-}
-
-// Print returns the page as a PDF on A4 paper.
-func (b *Browser) Print() []byte {
-	b.tb.Helper()
-	return Run(b, chromedp.PrintToPDF(chromedp.PDFPaper(chromedp.PaperA4)))
-}
