@@ -51,8 +51,8 @@ var fixedTypes = [...]struct {
 	{1700, 1231, value.Decimal},
 	{16, 1000, value.Boolean},
 	{1082, 1182, value.Date},
-	{1114, 1115, value.Timestamp},
-	{1184, 1185, value.TimestampTZ},
+	{timestampOID, 1115, value.Timestamp},
+	{timestampTZOID, 1185, value.TimestampTZ},
 	{2950, 2951, value.UUID},
 	{3802, 3807, value.JSON},  // jsonb
 	{114, 199, value.JSON},    // json

@@ -13,6 +13,7 @@ import (
 
 // encoder turns PostgreSQL's text form of a value into JSON. Text is used, and
 // not the binary form, because every type has it and its digits need no sums.
+// Timestamps in bulk are the exception: see [stampFormats].
 type encoder struct {
 	// scratch has a buffer for each level of nesting, to unescape into.
 	scratch [][]byte

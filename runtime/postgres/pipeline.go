@@ -49,6 +49,8 @@ type statement struct {
 	columns  []string // nil until it is described
 	types    []TypeID
 	binary   bool
+	// formats asks for the timestamps in binary. It is nil if there are none.
+	formats []int16
 }
 
 // step is one queued statement.
@@ -116,7 +118,11 @@ func (p *pipeline) queueAs(s *statement, sql string, args []engine.Arg, maxRows 
 		wire.SendParse(&pgproto3.Parse{Name: s.name, Query: sql})
 		s.prepared, s.columns = true, nil
 	}
-	wire.SendBind(&pgproto3.Bind{PreparedStatement: s.name, Parameters: p.encode(args)})
+	bind := pgproto3.Bind{PreparedStatement: s.name, Parameters: p.encode(args)}
+	if r, ok := rows.(*reader); ok && r.many && s.columns != nil {
+		r.formats, bind.ResultFormatCodes = s.formats, s.formats
+	}
+	wire.SendBind(&bind)
 	if rows != nil && s.columns == nil {
 		wire.SendDescribe(&pgproto3.Describe{ObjectType: 'P'})
 	}
@@ -212,6 +218,7 @@ func (s *statement) describe(description *pgproto3.RowDescription) {
 		s.columns[i], s.types[i] = string(field.Name), TypeID{field.DataTypeOID, field.TypeModifier}
 		s.binary = field.Format != 0
 	}
+	s.formats = stampFormats(s.types)
 }
 
 var errAbandoned = errors.New("the rest of the rows were not read")

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"strconv"
 
+	"github.com/jackc/pgx/v5/pgproto3"
+
 	"mcpdb/runtime/engine"
 	"mcpdb/runtime/value"
 )
@@ -18,6 +20,10 @@ type reader struct {
 	rows     *engine.Rows
 	affected *int64
 	mustRead bool // a commit's result follows the rows
+
+	// many says that there may be rows enough for formats to be worth asking for.
+	many    bool
+	formats []int16 // of the statement's columns; nil if all are text
 
 	positions []int // of each of the result's columns among the statement's
 	values    [][]byte
@@ -49,14 +55,31 @@ func (r *reader) complete(tag []byte) {
 }
 
 func (r *reader) Write(w *value.Writer, column int) error {
-	return r.encoder.write(w, r.rows.Columns[column].Type, r.values[r.positions[column]], 0)
+	t, position := r.rows.Columns[column].Type, r.positions[column]
+	switch data := r.values[position]; {
+	case data == nil:
+	case t.Kind == value.Text: // the most common, spared the encoder's long way
+		return w.String(data)
+	case r.isStamp(position):
+		return writeStamp(w, t, data)
+	}
+	return r.encoder.write(w, t, r.values[position], 0)
+}
+
+func (r *reader) isStamp(position int) bool {
+	return r.formats != nil && r.formats[position] == pgproto3.BinaryFormat
 }
 
 func (r *reader) Stored(column int) (value.Kind, []byte) {
-	if text := r.values[r.positions[column]]; text != nil {
-		return value.Text, text
+	switch data := r.values[r.positions[column]]; {
+	case data == nil:
+		return "", nil
+	case r.isStamp(r.positions[column]):
+		standard := appendStamp(r.encoder.buffer(0), r.rows.Columns[column].Type.Kind, data)
+		return value.Text, appendEra(r.encoder.buffer(1), string(standard))
+	default:
+		return value.Text, data
 	}
-	return "", nil
 }
 
 // collector keeps copies of the first rows of a statement.

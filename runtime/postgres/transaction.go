@@ -120,7 +120,9 @@ func (t *transaction) send(ctx context.Context) error {
 			return err
 		}
 	} else {
-		t.queue(string(call.Statement.SQL), call.Statement.Args, maxRows, t.newReader(&call.Rows, &call.Affected))
+		rows := t.newReader(&call.Rows, &call.Affected)
+		rows.many = !call.Writes() && !call.Rows.Single
+		t.queue(string(call.Statement.SQL), call.Statement.Args, maxRows, rows)
 	}
 	t.committing, t.commitStep = true, len(t.steps)
 	switch {
