@@ -9,6 +9,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"mcpdb/runtime/socket"
 )
 
 const (
@@ -33,6 +35,7 @@ type listener struct {
 // connection is one client's connection.
 type connection struct {
 	batchingConn
+	tcp      *net.TCPConn
 	listener *listener
 	place    *list.Element // in one of its lists, or nil once closed
 
@@ -44,20 +47,20 @@ type connection struct {
 func listen(ctx context.Context, address string, limit int) (*listener, error) {
 	var config net.ListenConfig
 	config.SetMultipathTCP(false) // it takes no socket filter
-	socket, err := config.Listen(ctx, "tcp", address)
+	tcp, err := config.Listen(ctx, "tcp", address)
 	if err != nil {
 		return nil, err
 	}
-	return &listener{TCPListener: socket.(*net.TCPListener), limit: limit}, nil
+	return &listener{TCPListener: tcp.(*net.TCPListener), limit: limit}, nil
 }
 
 func (l *listener) Accept() (net.Conn, error) {
 	for {
-		socket, err := l.AcceptTCP()
+		tcp, err := l.AcceptTCP()
 		if err != nil {
 			return nil, err
 		}
-		c := &connection{batchingConn: batchingConn{Conn: socket}, listener: l}
+		c := &connection{batchingConn: batchingConn{Conn: socket.Direct(tcp)}, tcp: tcp, listener: l}
 		displaced := l.add(c)
 		if displaced != nil {
 			_ = displaced.Close()
@@ -138,7 +141,7 @@ func (c *connection) Close() error {
 }
 
 // CloseWrite lets net/http deliver a refusal to a client that is still sending.
-func (c *connection) CloseWrite() error { return c.Conn.(*net.TCPConn).CloseWrite() }
+func (c *connection) CloseWrite() error { return c.tcp.CloseWrite() }
 
 type connectionKey struct{}
 

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"net"
 	"sync"
+
+	"mcpdb/runtime/socket"
 )
 
 // Errors from [Client.Do].
@@ -42,6 +44,7 @@ var (
 // NewClient waits until the server at the other end of conn is ready. Set a
 // deadline on conn to bound the wait. Closing conn ends the client and the server.
 func NewClient(conn net.Conn) (*Client, error) {
+	conn = socket.Direct(conn)
 	reader := bufio.NewReaderSize(conn, bufferSize)
 	var first frame
 	if err := readFrame(reader, &first); err != nil {

@@ -8,6 +8,8 @@ import (
 	"net"
 	"sync"
 	"syscall"
+
+	"mcpdb/runtime/socket"
 )
 
 // Handler answers one request. The reply comes empty, with room left from
@@ -22,6 +24,7 @@ const idleWorkers = 64
 // the calls that are still running, and waits for them. It answers
 // [Client.Stats] from stats, which must not wait for the database.
 func Serve(conn net.Conn, handle Handler, stats func() PoolStats) error {
+	conn = socket.Direct(conn)
 	s := &session{
 		writer:  frameWriter{conn: conn},
 		handle:  handle,

@@ -42,7 +42,7 @@ func configure(src source.Source, application string) (*pgconn.Config, error) {
 		config.RuntimeParams["application_name"] = application
 	}
 	config.RuntimeParams["client_encoding"] = "UTF8"
-	config.DialFunc = dialer.DialContext
+	config.DialFunc = dial
 	config.BuildFrontend = func(r io.Reader, w io.Writer) *pgproto3.Frontend {
 		// The driver's own buffer takes a system call for every 8 KiB of rows.
 		return pgproto3.NewFrontend(bufio.NewReaderSize(r, 64<<10), w)

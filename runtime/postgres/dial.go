@@ -1,8 +1,11 @@
 package postgres
 
 import (
+	"context"
 	"net"
 	"time"
+
+	"mcpdb/runtime/socket"
 )
 
 // deadAfter is how long the database's host may acknowledge nothing. One that has
@@ -13,4 +16,12 @@ const deadAfter = 10 * time.Second
 var dialer = net.Dialer{
 	KeepAliveConfig: net.KeepAliveConfig{Enable: true, Idle: deadAfter / 2, Interval: deadAfter / 10, Count: 5},
 	Control:         limitRetransmission,
+}
+
+func dial(ctx context.Context, network, address string) (net.Conn, error) {
+	conn, err := dialer.DialContext(ctx, network, address)
+	if err != nil {
+		return nil, err
+	}
+	return socket.Direct(conn), nil
 }
