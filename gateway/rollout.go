@@ -67,6 +67,14 @@ func (d *deployment) configure(config *hcl.Release) {
 	}
 }
 
+// equalSettings compares release blocks, wherever they were written.
+func equalSettings(a, b *hcl.Release) bool {
+	equalLists := func(a, b *hcl.Located[[]string]) bool {
+		return a == b || a != nil && b != nil && slices.Equal(a.Value, b.Value)
+	}
+	return a.Path == b.Path && a.Digest == b.Digest && slices.Equal(a.Trust, b.Trust) && equalLists(a.Servers, b.Servers) && equalLists(a.Env, b.Env)
+}
+
 func (d *deployment) abandonRollout() {
 	if d.rollout != nil {
 		d.rollout.cancel()
