@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"mcpdb/hcl"
 	"mcpdb/runtime/link"
@@ -85,7 +86,7 @@ func (g *grant) appendContext(context []link.Field, identity *oauth.Identity) ([
 			return context, false
 		}
 		value, _ := identity.Claim(claim.Value)
-		if value == "" || len(value) > hcl.MaxContextBytes {
+		if value == "" || len(value) > hcl.MaxContextBytes || strings.IndexByte(value, 0) >= 0 {
 			return context, false
 		}
 		context = append(context, link.Field{Name: claim.Name, Value: value})

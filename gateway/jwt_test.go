@@ -76,6 +76,7 @@ func TestJWTAccounts(t *testing.T) {
 		{"empty customer", second, claims{"customer": ""}, "403 missing-claim"},
 		{"two customers", second, claims{"customer": []string{"A", "B"}}, "403 missing-claim"},
 		{"long customer", second, claims{"customer": strings.Repeat("x", 4001)}, "403 missing-claim"},
+		{"customer with a NUL", second, claims{"customer": "A\x00B"}, "403 missing-claim"},
 	}
 	f := startShop(t)
 	for range 2 {
