@@ -42,20 +42,22 @@ func secureURL(text string) (*url.URL, error) {
 
 // issuerKeys reads from jwksURL or, without one, from where the issuer says.
 func issuerKeys(issuer, jwksURL string) (readKeys, error) {
-	locate := func(context.Context) (string, error) { return jwksURL, nil }
+	var base *url.URL
 	if jwksURL == "" {
-		base, err := secureURL(issuer)
-		if err != nil {
+		var err error
+		if base, err = secureURL(issuer); err != nil {
 			return nil, fmt.Errorf("the issuer %w, unless its keys are named by a JWKS URL or a public key file", err)
 		}
-		locate = func(ctx context.Context) (string, error) { return discover(ctx, issuer, base) }
 	} else if _, err := secureURL(jwksURL); err != nil {
 		return nil, fmt.Errorf("the JWKS URL %w", err)
 	}
 	return func(ctx context.Context) ([]byte, error) {
 		ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
 		defer cancel()
-		address, err := locate(ctx)
+		if jwksURL != "" {
+			return fetch(ctx, jwksURL)
+		}
+		address, err := discover(ctx, issuer, base)
 		if err != nil {
 			return nil, err
 		}
@@ -96,7 +98,7 @@ func fetch(ctx context.Context, address string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer response.Body.Close()
+	defer response.Body.Close() //nolint:errcheck // only read
 	if response.StatusCode != http.StatusOK {
 		return nil, fmt.Errorf("%s answered with status %d", address, response.StatusCode)
 	}

@@ -40,8 +40,8 @@ func newVerifier(t testing.TB, config Config) *Verifier {
 	return v
 }
 
-func tokenFor(issuer *oauthtest.Issuer, subject string) string {
-	return issuer.Token(oauthtest.Claims{"aud": audience, "sub": subject})
+func tokenFor(issuer *oauthtest.Issuer) string {
+	return issuer.Token(oauthtest.Claims{"aud": audience, "sub": "suzy"})
 }
 
 func expect(t *testing.T, v *Verifier, what, token string, want error) {
@@ -112,7 +112,7 @@ func TestClaimsKeepTheirText(t *testing.T) {
 func TestOnlyTheIssuersSignatureCounts(t *testing.T) {
 	issuer, other := newIssuer(t), newIssuer(t)
 	v := newVerifier(t, Config{Issuer: issuer.URL})
-	good := tokenFor(issuer, "suzy")
+	good := tokenFor(issuer)
 	expect(t, v, "the real one", good, nil)
 
 	encode := base64.RawURLEncoding.EncodeToString
@@ -176,7 +176,7 @@ func TestKeysRotateAtTheIssuer(t *testing.T) {
 		time.Sleep(issuerFreshness.maxAge)
 		expect(t, v, "a withdrawn key, with no new one seen", second, ErrInvalid)
 
-		third, short := lasting(), tokenFor(issuer, "suzy")
+		third, short := lasting(), tokenFor(issuer)
 		expect(t, v, "an hour's token", short, nil)
 		down = true
 		time.Sleep(time.Hour)
@@ -198,9 +198,9 @@ func TestKeysRotateInAFile(t *testing.T) {
 		}
 	}
 	synctest.Test(t, func(t *testing.T) {
-		oldKey, old := string(issuer.PEM()), tokenFor(issuer, "suzy")
+		oldKey, old := string(issuer.PEM()), tokenFor(issuer)
 		issuer.Rotate()
-		current := tokenFor(issuer, "suzy")
+		current := tokenFor(issuer)
 		write("\ufeff" + strings.ReplaceAll(oldKey+"\n"+string(issuer.PEM()), "\n", "\r\n"))
 		v := newVerifier(t, Config{Issuer: issuer.URL, PublicKeyFile: file})
 		expect(t, v, "old key", old, nil)
@@ -222,7 +222,7 @@ func TestKeysRotateInAFile(t *testing.T) {
 
 func TestNoCallerUsesOldKeysWhileAnotherReadsThem(t *testing.T) {
 	issuer := newIssuer(t)
-	token, v := tokenFor(issuer, "suzy"), newVerifier(t, Config{Issuer: issuer.URL})
+	token, v := tokenFor(issuer), newVerifier(t, Config{Issuer: issuer.URL})
 	expect(t, v, "before the quiet spell", token, nil)
 	issuer.Rotate()
 	old := *v.keys.latest.Load()
@@ -236,7 +236,7 @@ func TestNoCallerUsesOldKeysWhileAnotherReadsThem(t *testing.T) {
 
 func TestCallersThatWaitForKeysAreBounded(t *testing.T) {
 	issuer := newIssuer(t)
-	token, v := tokenFor(issuer, "suzy"), newVerifier(t, Config{Issuer: issuer.URL})
+	token, v := tokenFor(issuer), newVerifier(t, Config{Issuer: issuer.URL})
 	v.keys.waiting.Store(maxWaiting)
 	expect(t, v, "one too many", token, ErrUnavailable)
 	v.keys.waiting.Add(-1)
