@@ -13,7 +13,8 @@ services:
       - state:/data # certificates and the audit trail
     environment:
       DB_PASS_FILE: /run/secrets/db_password
-      # In here, localhost is the container. A database on the host is at host.docker.internal.
+      # In here, localhost is the container. A database on the host is at host.docker.internal,
+      # and needs ?sslmode=prefer in its URL unless it has a certificate for that name.
       MCPDB_DATABASE_URL: "${MCPDB_DATABASE_URL:-}"
     extra_hosts: ["host.docker.internal:host-gateway"]
     secrets: [db_password]

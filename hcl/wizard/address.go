@@ -73,6 +73,10 @@ func (c *conversion) readAddress() {
 		a.syntax, a.oldHome, a.home = sqltext.Oracle, oracleSchema(login), oracleSchema(user)
 	} else {
 		a.syntax, a.oldHome, a.home = sqltext.Postgres, c.postgresHome(login), c.postgresHome(user)
+		if !a.url.Query().Has("sslmode") {
+			c.changedf(0, "Unless PostgreSQL is on this machine, it must now speak TLS and show a trusted certificate. "+
+				"Add ?sslrootcert=FILE to the url for a private CA, or ?sslmode=prefer for what MCPDBWizard did.")
+		}
 	}
 	if c.passwords != nil {
 		c.changedf(0, "The config holds a password, which was not copied. If the file was ever shared or committed, change it.")

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -19,18 +20,18 @@ import (
 const connectTimeout = 10 * time.Second
 
 // configure reads the address and the password as they are now.
-func configure(src source.Source, application string) (*pgconn.Config, error) {
+func configure(src source.Source, application string) (config *pgconn.Config, insisted bool, err error) {
 	address, err := src.Address()
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	password, err := src.Password()
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
-	config, err := pgconn.ParseConfig(address)
+	config, insisted, err = parseAddress(address)
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	if password != "" {
 		config.Password = password
@@ -47,13 +48,13 @@ func configure(src source.Source, application string) (*pgconn.Config, error) {
 		// The driver's own buffer takes a system call for every 8 KiB of rows.
 		return pgproto3.NewFrontend(bufio.NewReaderSize(r, 64<<10), w)
 	}
-	return config, nil
+	return config, insisted, nil
 }
 
 // Connect opens one connection, which the DBA sees under the name application.
 // Its errors say what to do next.
 func Connect(ctx context.Context, src source.Source, application string) (*pgconn.PgConn, error) {
-	config, err := configure(src, application)
+	config, insisted, err := configure(src, application)
 	if err != nil {
 		return nil, &engine.UnavailableError{Reason: "the server's database settings are wrong", Err: err}
 	}
@@ -65,10 +66,11 @@ func Connect(ctx context.Context, src source.Source, application string) (*pgcon
 	refused, ok := errors.AsType[*pgconn.PgError](err)
 	switch {
 	case !ok:
-		return nil, &engine.UnavailableError{
-			Reason: "the database cannot be reached",
-			Err:    fmt.Errorf("%w; check the database's url, or set %s", err, src.URLEnv),
+		advice := "check the database's url, or set " + src.URLEnv
+		if insisted && strings.Contains(err.Error(), "tls") { // the driver has no type for a refusal of TLS
+			advice = verifyAdvice
 		}
+		return nil, &engine.UnavailableError{Reason: "the database cannot be reached", Err: fmt.Errorf("%w; %s", err, advice)}
 	case refused.Code == "28P01":
 		err = fmt.Errorf("%s: %s; put the password in %s, or name a file in %[3]s_FILE", place, refused.Message, src.PasswordEnv)
 	default:

@@ -23,7 +23,7 @@ type executor struct {
 
 // Open implements [engine.Open].
 func Open(server *tool.Server) (engine.Engine, error) {
-	if _, err := configure(server.Database, ""); err != nil {
+	if _, _, err := configure(server.Database, ""); err != nil {
 		return nil, err
 	}
 	connect := func(ctx context.Context) (*session, error) { return newSession(ctx, server) }
