@@ -42,7 +42,7 @@ var importRules = []struct {
 	{[]string{"site/browsertest"}, []string{"db/postgres/pgtest"}},
 	{[]string{"site", "site/"}, withTypes("compiler/plan", "compiler/listing", "site/diagram", "site/theme")},
 	{[]string{"gateway", "gateway/"}, append([]string{"hcl", "compiler/plan", "compiler/release", "gateway/"}, runtimeShared...)},
-	{[]string{"bench", "bench/"}, []string{"db/postgres/pgtest", "runtime/oauth/oauthtest", "runtime/sqlite"}},
+	{[]string{"bench", "bench/"}, []string{"db/postgres/pgtest", "runtime/oauth/oauthtest", "runtime/socket", "runtime/sqlite"}},
 }
 
 func among(patterns []string, name string) bool {

@@ -16,6 +16,8 @@ import (
 	"os"
 	"os/exec"
 	"time"
+
+	"mcpdb/runtime/socket"
 )
 
 // connection is a client that does as little as it can, because it shares the
@@ -31,19 +33,20 @@ func (e endpoint) dial(ctx context.Context, lifetime time.Duration) (connection,
 	if e.shared != nil {
 		return e.shared, nil
 	}
-	socket, err := (&net.Dialer{Timeout: patience}).DialContext(ctx, "tcp", e.address)
+	conn, err := (&net.Dialer{Timeout: patience}).DialContext(ctx, "tcp", e.address)
 	if err != nil {
 		return nil, err
 	}
-	context.AfterFunc(ctx, func() { _ = socket.Close() })
-	if err := socket.SetDeadline(time.Now().Add(lifetime)); err != nil || e.caFile == "" {
-		return &http1{socket, bufio.NewReader(socket)}, err
+	conn = socket.Direct(conn)
+	context.AfterFunc(ctx, func() { _ = conn.Close() })
+	if err := conn.SetDeadline(time.Now().Add(lifetime)); err != nil || e.caFile == "" {
+		return &http1{conn, bufio.NewReader(conn)}, err
 	}
 	config, err := e.tlsConfig()
 	if err != nil {
-		return nil, errors.Join(err, socket.Close())
+		return nil, errors.Join(err, conn.Close())
 	}
-	secure := tls.Client(&wideReads{socket, bufio.NewReaderSize(socket, 256<<10)}, config)
+	secure := tls.Client(&wideReads{conn, bufio.NewReaderSize(conn, 256<<10)}, config)
 	return &http1{secure, bufio.NewReader(secure)}, secure.HandshakeContext(ctx)
 }
 
