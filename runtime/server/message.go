@@ -148,7 +148,7 @@ func (m *message) readMeta(r reader) bool {
 // tooDeep reports whether JSON may come near the SDK's limit on nesting.
 func tooDeep(text []byte) bool {
 	const safeDepth = 900
-	if len(text) < 2*safeDepth {
+	if bytes.Count(text, []byte("["))+bytes.Count(text, []byte("{")) < safeDepth {
 		return false
 	}
 	d := value.NewReader(text)

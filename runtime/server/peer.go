@@ -13,6 +13,7 @@ type peer struct {
 	viaGateway bool
 	context    call.Context
 	reply      *link.Reply // nil on stdio
+	spool      *spool      // nil except on stdio
 }
 
 func (p *peer) allows(t *tool.Tool) bool {

@@ -96,15 +96,24 @@ func (s *Server) sdkCall(ctx context.Context, request *mcp.CallToolRequest) (*mc
 	defer context.AfterFunc(c.alive, cancel)()
 
 	t := s.runner.Tool(request.Params.Name)
-	escaped, answer := s.call(ctx, nil, c.peer, t, request.Params.Arguments)
+	quoted, answer := s.call(ctx, []byte{'"'}, c.peer, t, request.Params.Arguments)
 	if answer.Problem != "" {
 		return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: answer.Problem}}}, nil
 	}
-	result := new(mcp.CallToolResult)
+	escaped, spool, text := quoted[1:], c.peer.spool, new(mcp.TextContent)
+	spooling := spool != nil && len(escaped) >= minSpooled
+	result := &mcp.CallToolResult{Content: []mcp.Content{text}}
 	if s.definition.Structured {
-		result.StructuredContent = jsontext.Value(appendStructured(nil, t.Tool, escaped))
+		structured := appendStructured(nil, t.Tool, escaped)
+		if result.StructuredContent = jsontext.Value(structured); spooling {
+			result.StructuredContent = spool.hold(structured)
+		}
 	}
-	result.Content = []mcp.Content{&mcp.TextContent{Text: string(value.AppendUnescaped(escaped[:0], escaped))}}
+	if spooling {
+		text.Text = spool.hold(append(quoted, '"'))
+	} else {
+		text.Text = string(value.AppendUnescaped(escaped[:0], escaped))
+	}
 	if answer.Truncated != "" {
 		result.Content = append(result.Content, &mcp.TextContent{Text: answer.Truncated})
 	}

@@ -35,7 +35,7 @@ func bothPaths(t *testing.T, s *Server, request *link.Request) bool {
 	t.Helper()
 	observe := func(path func(*peer)) (got seen) {
 		var reply link.Reply
-		path(&peer{&request.Caller, true, call.ContextFromURL(s.definition.Contexts, request.Query, &request.Caller.Grant), &reply})
+		path(&peer{&request.Caller, true, call.ContextFromURL(s.definition.Contexts, request.Query, &request.Caller.Grant), &reply, nil})
 		got.Record, got.Call = unrepeatable.ReplaceAllString(string(reply.Audit), ""), reply.Call
 		got.Status, got.Header = reply.Status, reply.Header
 		var body any

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"strings"
 	"sync"
 
@@ -22,13 +23,14 @@ import (
 // ServeStdio serves one client, a message a line, with the context values in
 // environ. It returns when in has ended and every call is answered, or ctx ends.
 func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer, environ []string) error {
-	p := &peer{caller: new(link.Caller), context: call.ContextFromEnv(s.definition.Contexts, environ)}
+	p := &peer{caller: new(link.Caller), context: call.ContextFromEnv(s.definition.Contexts, environ), spool: newSpool()}
 	if p.context.Refusal != nil {
 		s.log.Warn("every call will be refused", "reason", p.context.Refusal)
 	}
 	err := s.sdk.Run(withPeer(ctx, p), &lineTransport{
-		in:  bufio.NewReader(in),
-		out: out,
+		in:    bufio.NewReader(in),
+		out:   out,
+		spool: p.spool,
 		// Well above the limit on arguments, whose refusal can name the call and the argument.
 		maxLine: max(16<<20, 2*s.definition.Limits.MaxRequestBytes),
 		refused: func(record *audit.Record) { s.audit(p, record, link.Call{}) },
@@ -46,6 +48,7 @@ type lineTransport struct {
 	in      *bufio.Reader
 	maxLine int
 	refused func(*audit.Record)
+	spool   *spool
 
 	messages chan jsonrpc.Message // closed when the input has ended and all is answered
 	closed   chan struct{}
@@ -172,7 +175,8 @@ func (t *lineTransport) Write(_ context.Context, message jsonrpc.Message) error 
 		defer t.answered.Done()
 	}
 	if err == nil {
-		_, err = t.out.Write(append(line, '\n'))
+		parts := net.Buffers(t.spool.restore(append(line, '\n')))
+		_, err = parts.WriteTo(t.out)
 	}
 	return err
 }

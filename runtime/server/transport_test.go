@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -9,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/go-cmp/cmp"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -175,5 +177,40 @@ func TestStdioStopsWhenTold(t *testing.T) {
 	}()
 	if err := s.ServeStdio(ctx, in, io.Discard, nil); err != nil || client.Close() != nil {
 		t.Errorf("ServeStdio() = %v", err)
+	}
+}
+
+func TestLargeResultsOnStdioAreThoseOfHTTP(t *testing.T) {
+	for _, structured := range []bool{false, true} {
+		s, _ := newFixture(t, func(d *tool.Server) { d.Structured = structured })
+		in, want := initialize+"\n", []string{}
+		for id := 100; id < 140; id++ { // at once, and on both sides of minSpooled
+			text := strings.Repeat(fmt.Sprintf(`%d \" \\ <é> \n \u0001 `, id), 10*(id-99))
+			line := fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":"echo","arguments":{"v":["%s"]}}}`, id, text)
+			var reply link.Reply
+			s.Handle(t.Context(), &link.Request{
+				Method: http.MethodPost, Body: []byte(line), Caller: link.Caller{Grant: link.Grant{Tools: []string{"*"}}},
+				Header: link.Header{{Name: "Content-Type", Value: "application/json"}, {Name: "Accept", Value: "application/json, text/event-stream"}},
+			}, &reply)
+			in, want = in+line+"\n", append(want, string(reply.Body))
+		}
+		var out lockedBuffer
+		if err := s.ServeStdio(t.Context(), strings.NewReader(in), &out, nil); err != nil {
+			t.Fatal(err)
+		}
+		got := slices.DeleteFunc(slices.Collect(strings.Lines(out.String())), func(line string) bool { return strings.Contains(line, "serverInfo") })
+		for _, replies := range [][]string{want, got} {
+			for i, reply := range replies {
+				canonical := jsontext.Value(reply)
+				if err := canonical.Canonicalize(); err != nil || !strings.Contains(reply, "é") {
+					t.Fatalf("%v: %.300s", err, reply)
+				}
+				replies[i] = string(canonical)
+			}
+			slices.Sort(replies)
+		}
+		if diff := cmp.Diff(want, got); diff != "" {
+			t.Errorf("structured %t (-HTTP +stdio):\n%.2000s", structured, diff)
+		}
 	}
 }
