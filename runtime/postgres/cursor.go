@@ -30,10 +30,7 @@ func (t *transaction) withCursors(ctx context.Context, maxRows int) error {
 	row := &cursorRow{reader: t.newReader(&call.Rows, &call.Affected), t: t, ctx: ctx}
 	defer t.types.forgetUserTypes()
 	for _, values := range outer.rows {
-		if row.positions == nil {
-			row.positions = locate(&call.Rows, outer.statement)
-		}
-		if row.values = values; !call.Rows.Add(row) {
+		if row.take(outer.statement, values); !call.Rows.Add(row) {
 			break
 		}
 	}
@@ -54,7 +51,7 @@ func (r *cursorRow) Write(w *value.Writer, column int) error {
 		return r.reader.Write(w, column)
 	}
 	return r.rows.WriteCursor(column, r.reader.Write, func(inner *engine.Rows) error {
-		if name := r.values[r.positions[column]]; name != nil {
+		if name := r.values[r.cells[column].position]; name != nil {
 			return r.fetch(string(name), inner)
 		}
 		return nil

@@ -3,6 +3,8 @@ package postgres
 import (
 	"fmt"
 
+	"github.com/jackc/pgx/v5/pgproto3"
+
 	"mcpdb/runtime/engine"
 	"mcpdb/runtime/value"
 )
@@ -10,14 +12,24 @@ import (
 // locate finds the result's columns among a statement's own. It takes no row if
 // one is now of another kind, whose text could pass for a different value: the
 // numeric 1.5, read as money, is 0.15.
-func locate(rows *engine.Rows, s *statement) []int {
+func locate(rows *engine.Rows, s *statement, formats []int16) []cell {
 	positions := rows.Locate(s.columns)
+	cells := make([]cell, len(positions))
 	for i := 0; i < len(positions) && rows.Failure == nil; i++ {
-		if column := &rows.Columns[i]; !stillIs(column.Type, s.types[positions[i]].OID) {
+		column := &rows.Columns[i]
+		cells[i] = cell{Type: column.Type, position: positions[i]}
+		switch {
+		case !stillIs(column.Type, s.types[positions[i]].OID):
 			rows.Failure = &engine.DriftError{Problem: fmt.Sprintf("the column %q is no longer of type %s", column.Name, column.Type.Label())}
+		case formats != nil && formats[positions[i]] == pgproto3.BinaryFormat:
+			cells[i].form = asStamp
+		case column.Type.Kind == value.Text:
+			cells[i].form = asString
+		case column.Type.Kind == value.Integer:
+			cells[i].form = asDigits
 		}
 	}
-	return positions
+	return cells
 }
 
 // stillIs reports whether the type with this OID can be t, as far as that can be

@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"strconv"
 
-	"github.com/jackc/pgx/v5/pgproto3"
-
 	"mcpdb/runtime/engine"
 	"mcpdb/runtime/value"
 )
@@ -25,11 +23,28 @@ type reader struct {
 	many    bool
 	formats []int16 // of the statement's columns; nil if all are text
 
-	positions []int // of each of the result's columns among the statement's
-	values    [][]byte
-	full      bool
-	unwanted  int
+	cells    []cell // one for each of the result's columns
+	values   [][]byte
+	full     bool
+	unwanted int
 }
+
+// cell says where one of the result's columns is among the statement's, and how it comes.
+type cell struct {
+	*value.Type
+	position int
+	form     form
+}
+
+// form spares the commonest values the encoder's long way.
+type form uint8
+
+const (
+	asAny    form = iota
+	asString      // text
+	asDigits      // an integer, which is JSON as it stands
+	asStamp       // see [stampFormats]
+)
 
 func (t *transaction) newReader(rows *engine.Rows, affected *int64) *reader {
 	return &reader{encoder: &t.encoder, rows: rows, affected: affected, mustRead: t.call.Writes()}
@@ -42,12 +57,16 @@ func (r *reader) row(s *statement, values [][]byte) bool {
 		}
 		return r.mustRead || r.unwanted < maxUnwanted
 	}
-	if r.positions == nil {
-		r.positions = locate(r.rows, s)
-	}
-	r.values = values
+	r.take(s, values)
 	r.full = !r.rows.Add(r)
 	return true
+}
+
+// take makes values the row at hand.
+func (r *reader) take(s *statement, values [][]byte) {
+	if r.values = values; r.cells == nil {
+		r.cells = locate(r.rows, s, r.formats)
+	}
 }
 
 func (r *reader) complete(tag []byte) {
@@ -55,27 +74,28 @@ func (r *reader) complete(tag []byte) {
 }
 
 func (r *reader) Write(w *value.Writer, column int) error {
-	t, position := r.rows.Columns[column].Type, r.positions[column]
-	switch data := r.values[position]; {
-	case data == nil:
-	case t.Kind == value.Text: // the most common, spared the encoder's long way
-		return w.String(data)
-	case r.isStamp(position):
-		return writeStamp(w, t, data)
+	c := &r.cells[column]
+	if data := r.values[c.position]; data != nil {
+		switch c.form {
+		case asString:
+			return w.String(data)
+		case asDigits:
+			w.Number(data, c.Quoted)
+			return nil
+		case asStamp:
+			return writeStamp(w, c.Type, data)
+		}
 	}
-	return r.encoder.write(w, t, r.values[position], 0)
-}
-
-func (r *reader) isStamp(position int) bool {
-	return r.formats != nil && r.formats[position] == pgproto3.BinaryFormat
+	return r.encoder.write(w, c.Type, r.values[c.position], 0)
 }
 
 func (r *reader) Stored(column int) (value.Kind, []byte) {
-	switch data := r.values[r.positions[column]]; {
+	c := &r.cells[column]
+	switch data := r.values[c.position]; {
 	case data == nil:
 		return "", nil
-	case r.isStamp(r.positions[column]):
-		standard := appendStamp(r.encoder.buffer(0), r.rows.Columns[column].Type.Kind, data)
+	case c.form == asStamp:
+		standard := appendStamp(r.encoder.buffer(0), c.Kind, data)
 		return value.Text, appendEra(r.encoder.buffer(1), string(standard))
 	default:
 		return value.Text, data
