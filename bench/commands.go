@@ -23,7 +23,7 @@ create table t%d (
 
 // timedCommands run in this order, after one description has changed. The release from before is in old.
 var timedCommands = []string{
-	"fmt", "validate", "catalog", "catalog --site picker", "lock", "lock --check", "grants shop", "check",
+	"fmt", "validate", "catalog --database bench", "catalog --database bench --site picker", "lock", "lock --check", "grants shop", "check",
 	"build --key release.key", "verify dist --trust release.pub", "diff old dist", "site --out review --base old",
 	`call shop t0_get_by_pk {"id":1}`, "-C imported import ../wizard.pb2",
 }

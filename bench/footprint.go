@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"os/exec"
+	"regexp"
 	"strconv"
 	"time"
 )
@@ -122,6 +123,7 @@ func runMemory(t *trial) error {
 	if err := cmp.Or(ordersErr, buildErr); err != nil {
 		return err
 	}
+	var kind *regexp.Regexp
 	idle := func(e endpoint, err error) (float64, error) {
 		if err == nil {
 			err = newContender("", e, rowByKey.calls(rowByKey.query.name, orders)[:1]).prove(t.ctx)
@@ -130,11 +132,16 @@ func runMemory(t *trial) error {
 			return 0, err
 		}
 		time.Sleep(time.Second)
-		return megabytesOf(e.pids)
+		return megabytesOf(e.pids, kind)
 	}
-	return t.inTurns("Idle memory, gateway and one server", "MB",
-		func(t *trial) (float64, error) { return idle(p.in(t).startGateway()) },
-		func(t *trial) (float64, error) { return idle(t.startToolbox([]query{rowByKey.query})) })
+	ours := func(t *trial) (float64, error) { return idle(p.in(t).startGateway()) }
+	theirs := func(t *trial) (float64, error) { return idle(t.startToolbox([]query{rowByKey.query})) }
+	kind = resident
+	if err := t.inTurns("Idle memory, gateway and one server", "MB", ours, theirs); err != nil {
+		return err
+	}
+	kind = anonymous
+	return t.inTurns("Of that, what is not the programs' own files", "MB", ours, theirs)
 }
 
 // runFleet spreads the calls over fifty servers of one gateway.
@@ -155,7 +162,7 @@ func runFleet(t *trial) error {
 	if err != nil {
 		return err
 	}
-	idle, err := megabytesOf(gateway.pids)
+	idle, err := megabytesOf(gateway.pids, resident)
 	if err != nil {
 		return err
 	}

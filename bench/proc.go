@@ -29,10 +29,15 @@ func cpuOf(pids []int) (total time.Duration, err error) {
 	return total, err
 }
 
-var proportionalSize = regexp.MustCompile(`Pss: +(\d+) kB`)
+// Two measures of memory, in which what processes share is counted once.
+var (
+	resident = regexp.MustCompile(`Pss: +(\d+) kB`)
+	// anonymous leaves out the programs' own files, which the system can drop and read again.
+	anonymous = regexp.MustCompile(`Pss_Anon: +(\d+) kB`)
+)
 
-// megabytesOf is the resident memory of some processes and their children, with what they share counted once.
-func megabytesOf(pids []int) (float64, error) {
+// megabytesOf is the memory of some processes and their children.
+func megabytesOf(pids []int, kind *regexp.Regexp) (float64, error) {
 	processes, err := family(pids)
 	total := 0
 	for _, p := range processes {
@@ -40,7 +45,7 @@ func megabytesOf(pids []int) (float64, error) {
 		if err != nil {
 			return 0, err
 		}
-		kilobytes, _ := strconv.Atoi(string(proportionalSize.FindSubmatch(rollup)[1]))
+		kilobytes, _ := strconv.Atoi(string(kind.FindSubmatch(rollup)[1]))
 		total += kilobytes
 	}
 	return float64(total) * 1024 / 1e6, err
