@@ -33,7 +33,7 @@ type buildOptions struct {
 
 var (
 	targetForm   = regexp.MustCompile(`^([a-z0-9]+/[a-z0-9]+)?$`)
-	revisionForm = regexp.MustCompile(`^[!-~]{0,200}$`)
+	revisionForm = regexp.MustCompile(`^[!-~]*$`)
 )
 
 func (a *app) build() *cobra.Command {
@@ -50,7 +50,7 @@ func (a *app) build() *cobra.Command {
 			switch {
 			case !targetForm.MatchString(options.Target):
 				return usageError{fmt.Errorf("--target takes os/arch, such as linux/arm64, and %q is not that", options.Target)}
-			case !revisionForm.MatchString(options.revision):
+			case len(options.revision) > 200 || !revisionForm.MatchString(options.revision):
 				return usageError{errors.New("--revision takes a commit or tag: up to 200 ASCII characters, with no space")}
 			}
 			return a.runBuild(ctx, keyFile, out, options)

@@ -48,14 +48,16 @@ func newDiscovery(url string, accounts []*hcl.Account) discovery {
 	return d
 }
 
-// resourcePath matches the paths that are safe to repeat in a URL.
-var resourcePath = regexp.MustCompile(`^(/mcp(/[\w.-]{1,100}){0,2})?$`)
+var resourcePath = regexp.MustCompile(`^(/mcp(/[\w.-]+){0,2})?$`)
+
+// isResourcePath reports whether a path is safe to repeat in a URL.
+func isResourcePath(path string) bool { return len(path) <= 200 && resourcePath.MatchString(path) }
 
 // resource describes what is at path: the whole gateway, if tokens are issued for that.
 func (d *discovery) resource(path string) *oauth.Resource {
 	r := &oauth.Resource{URL: d.whole, Issuers: d.issuers, Scopes: d.scopes}
 	if r.URL == "" {
-		if r.URL = d.url; resourcePath.MatchString(path) {
+		if r.URL = d.url; isResourcePath(path) {
 			r.URL += path
 		}
 	}
@@ -64,7 +66,7 @@ func (d *discovery) resource(path string) *oauth.Resource {
 
 // metadata returns the document for path, or nil if there is none.
 func (d *discovery) metadata(path string) *oauth.Resource {
-	if path = strings.TrimSuffix(path, "/"); d.issuers == nil || !resourcePath.MatchString(path) {
+	if path = strings.TrimSuffix(path, "/"); d.issuers == nil || !isResourcePath(path) {
 		return nil
 	}
 	return d.resource(path)

@@ -17,7 +17,7 @@ type codePackage struct {
 	starts map[string]string
 }
 
-var routineStart = regexp.MustCompile(`(?i)^\s*(?:procedure|function)\s+"?([\pL\pN_$#]+)`)
+var routineStart = regexp.MustCompile(`^\s*(?i:procedure|function)\s+"?([\pL\pN_$#]+)`)
 
 func (s *server) findPackages() {
 	byName := map[string]*codePackage{}

@@ -20,7 +20,7 @@ const (
 )
 
 var (
-	portable    = regexp.MustCompile(`^[a-z0-9_][a-z0-9_.]{0,62}[a-z0-9_]$`)
+	portable    = regexp.MustCompile(`^[a-z0-9_][a-z0-9_.]*[a-z0-9_]$`)
 	notPortable = regexp.MustCompile(`[^a-z0-9_.]+`)
 )
 
@@ -28,7 +28,7 @@ var (
 // last from one release to the next, and two names differ even where case is ignored.
 func slug(kind, name string) string {
 	kind = fmt.Sprintf("%.20s-", notPortable.ReplaceAllString(kind, "_"))
-	if portable.MatchString(name) {
+	if len(name) <= 64 && portable.MatchString(name) {
 		return kind + name
 	}
 	readable, _, _ := strings.Cut(strings.ToLower(name), "(") // a routine's signature

@@ -33,7 +33,7 @@ const (
 var (
 	plainHost     = regexp.MustCompile(`^` + hostPattern + `$`)
 	oracleName    = regexp.MustCompile(`^/?` + namePattern + `$`)
-	oracleURL     = regexp.MustCompile(`(?is)^jdbc:oracle:(?:thin|oci8?):(?:([\pL\w$#]+|"[^"]+")(?:/(.*))?)?@([^@]*)$`)
+	oracleURL     = regexp.MustCompile(`(?is)^jdbc:oracle:(?:thin|oci8?):(?:((?-i:[\pL\w$#]+)|"[^"]+")(?:/(.*))?)?@([^@]*)$`)
 	oracleTarget  = regexp.MustCompile(`(?i)^(?:(tcps?):)?(?://)?` + hostPattern + `(?:([:/])` + namePattern + `)?$`)
 	oracleOptions = regexp.MustCompile(`\?[\w.]+=`)
 	postgresURL   = regexp.MustCompile(`(?is)^jdbc:postgresql://` + hostPattern + `/([^?@;=&/]+)(?:\?(.*))?$`)

@@ -32,7 +32,7 @@ var (
 	viewComment   = regexp.MustCompile(`^(?:--|#|/\*)`)
 	viewToken     = regexp.MustCompile(`(?s)(?:--|#)[^\n]*|/\*.*?\*/|'[^']*'|"[^"]*"|` + bareName + `|\S`)
 	objectMapping = regexp.MustCompile(`(?i)^(?:@ nest|(?::|value|is) (?:(?:json )?\{|json_object \())`)
-	columnMapping = regexp.MustCompile(`(?i)^(?::|value|is) (?:\S+ \. )?(?:"([^"]+)"|(` + bareName + `)) [,})@\pL_]`)
+	columnMapping = regexp.MustCompile(`(?i)^(?::|value|is) (?:\S+ \. )?(?:"([^"]+)"|(` + bareName + `)) (?-i:[,})@\pL_])`)
 )
 
 // idMapping returns the tokens after the outermost object's _id, with a space between each two.
