@@ -67,14 +67,15 @@ func (m moment) exists() bool {
 
 // parseMoment returns the standard form of a date or time that t holds. For a
 // Loose type it returns the text as given, since that is what gets compared.
-func (t *Type) parseMoment(text string) (string, bool) {
+// There is an error only where the type's description would not explain the refusal.
+func (t *Type) parseMoment(text string) (standard string, ok bool, err error) {
 	if t.Kind == Time || t.Kind == TimeTZ {
 		m, ok := scanMoment(clockSyntax, text)
 		endOfDay := m.hour == 24 && m.minute == 0 && m.second == 0 && m.fraction == ""
-		return text, ok && (m.hour < 24 || endOfDay) && m.hasOffset == (t.Kind == TimeTZ) && len(m.fraction) <= t.Scale
+		return text, ok && (m.hour < 24 || endOfDay) && m.hasOffset == (t.Kind == TimeTZ) && len(m.fraction) <= t.Scale, nil
 	}
 	if text == "infinity" || text == "-infinity" {
-		return text, t.Infinite
+		return text, t.Infinite, nil
 	}
 	m, ok := scanMoment(momentSyntax, text)
 	year := m.year
@@ -84,13 +85,14 @@ func (t *Type) parseMoment(text string) (string, bool) {
 	switch {
 	case !ok, !m.exists(), len(m.fraction) > t.Scale,
 		m.hasClock && t.Kind == Date,
-		m.hasOffset != (t.Kind == TimestampTZ),
-		!t.Infinite && (year < 1 || year > 9999):
-		return "", false
+		m.hasOffset != (t.Kind == TimestampTZ):
+		return "", false, nil
+	case !t.Infinite && (year < 1 || year > 9999):
+		return "", false, &Error{Problem: "must be in the years 1 to 9999, in UTC if it has an offset"}
 	case t.Loose:
-		return text, true
+		return text, true, nil
 	}
-	return string(AppendMoment(nil, t.Kind, m.utc(), m.fraction)), true
+	return string(AppendMoment(nil, t.Kind, m.utc(), m.fraction)), true, nil
 }
 
 // AppendMoment appends a Date, Timestamp or TimestampTZ in its standard form.

@@ -26,7 +26,10 @@ func (t *Type) Parse(text string) (Value, error) {
 		data, err := base64.StdEncoding.DecodeString(text)
 		v.Text, ok = string(data), err == nil && (len(data) > 0 || !t.NotEmpty) && (t.Length == 0 || len(data) <= t.Length)
 	case Date, Time, TimeTZ, Timestamp, TimestampTZ:
-		v.Text, ok = t.parseMoment(text)
+		var err error
+		if v.Text, ok, err = t.parseMoment(text); err != nil {
+			return Value{}, err
+		}
 	case Interval:
 		ok = t.holdsInterval(text) && (!t.isSpan() || t.holdsSpan(text))
 	case UUID:
