@@ -18,7 +18,7 @@ func pair(t *testing.T) (ours net.Conn, theirs *net.TCPConn) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer listener.Close()
+	t.Cleanup(func() { _ = listener.Close() })
 	theirs, dialErr := net.DialTCP("tcp", nil, listener.Addr().(*net.TCPAddr))
 	ours, acceptErr := listener.Accept()
 	if err := errors.Join(dialErr, acceptErr); err != nil {
