@@ -24,6 +24,11 @@ func (s *Server) audit(p *peer, started *audit.Record, figures link.Call) {
 	for i, value := range p.context.Values {
 		record.Context = append(record.Context, audit.Pair{Name: s.definition.Contexts[i], Value: value})
 	}
+	if p.context.Refusal != nil { // the trail should tell whose credential it was that tried
+		for _, field := range who.Grant.Context {
+			record.Context = append(record.Context, audit.Pair(field))
+		}
+	}
 	figures.Outcome, figures.Duration, figures.Rows, figures.RequestBytes = record.Outcome, record.Duration, record.Rows, len(record.Arguments)
 	if p.reply != nil {
 		p.reply.Call = figures

@@ -178,3 +178,14 @@ func TestCallsWaitForTheTrail(t *testing.T) {
 		t.Errorf("the trail has %+v for %d calls", stats, calls)
 	}
 }
+
+func TestRefusedContextIsRecordedWithTheCredentials(t *testing.T) {
+	s, _ := newFixture(t, func(d *tool.Server) { d.Contexts = []string{"CUSTOMER"} })
+	request := &link.Request{Method: http.MethodPost, Header: clientHeader, Query: "CUSTOMER=omar", Body: []byte(getOne), Caller: everything}
+	request.Caller.Grant.Context = []link.Field{{Name: "CUSTOMER", Value: "suzy"}}
+	var reply link.Reply
+	s.Handle(t.Context(), request, &reply)
+	if record := string(reply.Audit); reply.Call.Outcome != audit.ContextRefused || !strings.Contains(record, `"context":{"CUSTOMER":"suzy"}`) {
+		t.Errorf("the record is %s", record)
+	}
+}

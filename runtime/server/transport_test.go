@@ -187,12 +187,7 @@ func TestLargeResultsOnStdioAreThoseOfHTTP(t *testing.T) {
 		for id := 100; id < 140; id++ { // at once, and on both sides of minSpooled
 			text := strings.Repeat(fmt.Sprintf(`%d \" \\ <é> \n \u0001 `, id), 10*(id-99))
 			line := fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":"echo","arguments":{"v":["%s"]}}}`, id, text)
-			var reply link.Reply
-			s.Handle(t.Context(), &link.Request{
-				Method: http.MethodPost, Body: []byte(line), Caller: link.Caller{Grant: link.Grant{Tools: []string{"*"}}},
-				Header: link.Header{{Name: "Content-Type", Value: "application/json"}, {Name: "Accept", Value: "application/json, text/event-stream"}},
-			}, &reply)
-			in, want = in+line+"\n", append(want, string(reply.Body))
+			in, want = in+line+"\n", append(want, string(viaGateway(t, s, everything, line).Body))
 		}
 		var out lockedBuffer
 		if err := s.ServeStdio(t.Context(), strings.NewReader(in), &out, nil); err != nil {
