@@ -7,13 +7,11 @@ import (
 	"crypto/x509"
 	"fmt"
 	"io"
-	"maps"
 	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -243,29 +241,6 @@ func (s *deployment) transports(revision string) map[string]transport {
 		"gateway":       overHTTP(s.http1, s.gateway+"/mcp/plain", s.token, revision, ""),
 		"gateway-sdk":   overHTTP(s.http1, s.gateway+"/mcp/plain", s.token, revision, ", text/plain"),
 		"gateway-http2": overHTTP(s.http2, s.gateway+"/mcp/plain", s.token, revision, ""),
-	}
-}
-
-// BenchmarkTransports times one call after another, in each way that a user can make it.
-func BenchmarkTransports(b *testing.B) {
-	s := deploy(b)
-	transports := s.transports(modern)
-	transports["command"] = func(_ context.Context, tool, arguments string) string {
-		return s.run("mcpdb", "call", "plain", tool, arguments)
-	}
-	for _, c := range []struct{ tool, arguments, holds string }{
-		{"wide_get_by_pk", `{"id":"9007199254740993"}`, "02:30:00.000001"},
-		{"many", `{}`, "more than 1000 rows"},
-	} {
-		for _, name := range slices.Sorted(maps.Keys(transports)) {
-			b.Run(c.tool+"/"+name, func(b *testing.B) {
-				for b.Loop() {
-					if reply := transports[name](b.Context(), c.tool, c.arguments); !strings.Contains(reply[max(0, len(reply)-500):], c.holds) {
-						b.Fatalf("got %.500s", reply)
-					}
-				}
-			})
-		}
 	}
 }
 

@@ -149,7 +149,7 @@ func (d *devLoop) build(ctx context.Context) (*hcl.Project, error) {
 		return nil, err
 	}
 	done := d.working("Reading the database")
-	_, diags := compiler.LockFrom(ctx, project, d.export)
+	_, diags := compiler.Lock(ctx, project, d.export)
 	done()
 	var plans []*plan.Plan
 	if !diags.HasErrors() { // the lock's warnings are what resolving reports in full

@@ -56,7 +56,7 @@ func (a *app) runLock(ctx context.Context, export string) error {
 	if err != nil {
 		return err
 	}
-	files, diags := compiler.LockFrom(ctx, project, export)
+	files, diags := compiler.Lock(ctx, project, export)
 	for _, file := range files {
 		fmt.Fprintln(a.stdout, "Wrote", file)
 	}

@@ -118,7 +118,7 @@ func TestO3SeveralDatabases(t *testing.T) {
 			`+journalTools+"}\n")
 	project, diags := hcl.Load(dir)
 	if !diags.HasErrors() {
-		_, diags = compiler.Lock(t.Context(), project)
+		_, diags = compiler.Lock(t.Context(), project, "")
 	}
 	if diags.HasErrors() {
 		t.Fatal(printed(t, project, diags))

@@ -56,7 +56,7 @@ func TestDriftIsNamed(t *testing.T) {
 		{"alter table t disable row level security", "dropped row security of table public.t"},
 		{"drop table t", "dropped table public.t"},
 	} {
-		if _, diags := compiler.Lock(t.Context(), project); diags.HasErrors() {
+		if _, diags := compiler.Lock(t.Context(), project, ""); diags.HasErrors() {
 			t.Fatal(printed(t, project, diags))
 		}
 		d.exec(tt.change)
@@ -71,7 +71,7 @@ func TestLockFileAsPeopleSaveItIsNoDrift(t *testing.T) {
 	onBothEngines(t, "create table t (id integer primary key);\ncreate view v as\nselect id\nfrom t", func(t *testing.T, d *database) {
 		project, _ := d.project(`table "t" {}` + "\n" + `table "v" {}`)
 		contains(t, driftOf(t, project), "No lock file")
-		files, _ := compiler.Lock(t.Context(), project)
+		files, _ := compiler.Lock(t.Context(), project, "")
 		file := filepath.Join(project.Dir, files[0])
 		clean, err := os.ReadFile(file)
 		must(t, err)
@@ -120,7 +120,7 @@ func TestDriftFollowsCodeIntoOtherSchemas(t *testing.T) {
 		{"create or replace view core.safe as select pan as tail from core.cards", "altered code of view core.safe"},
 		{"alter table t force row level security", "altered code of row security on public.t; altered code of view public.v"},
 	} {
-		if _, diags := compiler.Lock(t.Context(), project); diags.HasErrors() {
+		if _, diags := compiler.Lock(t.Context(), project, ""); diags.HasErrors() {
 			t.Fatal(printed(t, project, diags))
 		}
 		d.exec(tt.change)

@@ -43,7 +43,7 @@ func newAgent(t *testing.T, schema, body string) *agent {
 	a.admin(`create role AGENT login password $$` + owner.password + `$$; revoke all on database ` + owner.pg.Name + ` from public;
 		revoke all on schema public from public; grant all on schema public to ` + owner.pg.Role + `; revoke all on all routines in schema public from public`)
 	project, diags := owner.project(body)
-	_, more := compiler.Lock(t.Context(), project)
+	_, more := compiler.Lock(t.Context(), project, "")
 	if diags = append(diags, more...); diags.HasErrors() {
 		t.Fatal(printed(t, project, diags))
 	}
@@ -391,7 +391,7 @@ func TestLockAndCheckRunNothing(t *testing.T) {
 			sql, more = "with d as (delete from t where id < tick() + 9 returning id) select id from d", `routine "wipe" {}`
 		}
 		project, _ := d.project(fmt.Sprintf("table \"t\" { operations = [\"delete\"] }\nquery \"q\" {\nsql = %q\nwrites = true\n}\n%s", sql, more))
-		compiler.Lock(t.Context(), project)
+		compiler.Lock(t.Context(), project, "")
 		plans, diags := compiler.Resolve(project)
 		if diags.HasErrors() {
 			t.Fatal(printed(t, project, diags))
@@ -416,7 +416,7 @@ func TestCheckPreparesEveryVariant(t *testing.T) {
 				operations = ["read", "create", "update"]
 			}
 			query "q" { sql = "select n from c where who = :context.WHO" }`)
-		compiler.Lock(t.Context(), project)
+		compiler.Lock(t.Context(), project, "")
 		plans, _ := compiler.Resolve(project)
 		refused := func() (tools []string) {
 			results, err := compiler.Check(t.Context(), project, plans)
@@ -445,7 +445,7 @@ func TestPreparingWritesNothing(t *testing.T) {
 		create function logged(n int) returns bool language sql as 'insert into log values (n) returning true';
 		create domain noisy as int`)
 	project, _ := d.project(`query "q" { sql = "select cardinality('{1}'::noisy[]) as n" }`)
-	compiler.Lock(t.Context(), project)
+	compiler.Lock(t.Context(), project, "")
 	plans, _ := compiler.Resolve(project)
 	d.exec("alter domain noisy add check (logged(value))")
 	compiler.CheckLocks(t.Context(), project, "")

@@ -149,7 +149,7 @@ func (d *database) compile(body string) (p *plan.Plan, problems string) {
 	d.t.Helper()
 	project, diags := d.project(body)
 	if !diags.HasErrors() {
-		_, diags = compiler.Lock(d.t.Context(), project)
+		_, diags = compiler.Lock(d.t.Context(), project, "")
 	}
 	if !diags.HasErrors() {
 		var plans []*plan.Plan

@@ -153,7 +153,7 @@ func TestLiveOracleGrantsAndCheck(t *testing.T) {
 			scope      = "shared"
 		}
 		routine "shop.echo" { scope = "shared" }`)
-	_, more := compiler.Lock(t.Context(), project)
+	_, more := compiler.Lock(t.Context(), project, "")
 	asAccount, _ := account.project("")
 	project.Servers[0].Database = asAccount.Databases[0]
 	plans, yetMore := compiler.Resolve(project)

@@ -16,13 +16,10 @@ import (
 // files. If there is any error, it writes none. A build's warnings come back
 // too, and as warnings the mistakes that only a build is stopped by. A relative
 // SQLite path starts at the working directory.
-func Lock(ctx context.Context, project *hcl.Project) (files []string, diags hcl.Diagnostics) {
-	return LockFrom(ctx, project, "")
-}
-
-// LockFrom is [Lock], except that Oracle's dictionary is read from the folder
-// export, if that is given. Other databases are still read live.
-func LockFrom(ctx context.Context, project *hcl.Project, export string) (files []string, diags hcl.Diagnostics) {
+//
+// If export names a folder, Oracle's dictionary is read from it. Other databases
+// are still read live.
+func Lock(ctx context.Context, project *hcl.Project, export string) (files []string, diags hcl.Diagnostics) {
 	catalogs, diags := inspectAll(ctx, project, export)
 	if diags.HasErrors() {
 		return nil, diags
@@ -56,7 +53,7 @@ type ServerDrift struct {
 	Drifts []db.Drift `json:"drifts"`
 }
 
-// CheckLocks compares each lock file with what [LockFrom] would put there, and writes
+// CheckLocks compares each lock file with what [Lock] would put there, and writes
 // nothing. A server is left out if its lock file or its database cannot be read.
 func CheckLocks(ctx context.Context, project *hcl.Project, export string) (results []ServerDrift, diags hcl.Diagnostics) {
 	catalogs, diags := inspectAll(ctx, project, export)

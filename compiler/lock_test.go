@@ -38,7 +38,7 @@ func lockOf(d *database, body string) string {
 	d.t.Helper()
 	project, diags := d.project(body)
 	if !diags.HasErrors() {
-		_, diags = compiler.Lock(d.t.Context(), project)
+		_, diags = compiler.Lock(d.t.Context(), project, "")
 	}
 	lock, err := os.ReadFile(filepath.Join(project.Dir, "test.lock.json"))
 	if err != nil {

@@ -176,7 +176,7 @@ func TestToolNamesCollide(t *testing.T) {
 	c.gives("sons_of", `{"id":1}`, `[{"s":1}]`)
 
 	project, _ := d.project(`query "` + long + `" { sql = "select 1 as n" }`)
-	compiler.Lock(t.Context(), project)
+	compiler.Lock(t.Context(), project, "")
 	plans, diags := compiler.Resolve(project)
 	if contains(t, printed(t, project, diags), "Warning: Long tool names", `"mcp__test__"`); len(plans) != 1 {
 		t.Error("a name that only a prefix makes too long stops the build")

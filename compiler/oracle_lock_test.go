@@ -20,7 +20,7 @@ func planFromExport(t *testing.T, dir, export string) []*plan.Plan {
 	t.Helper()
 	project, diags := hcl.Load(dir)
 	if !diags.HasErrors() {
-		_, diags = compiler.LockFrom(t.Context(), project, export)
+		_, diags = compiler.Lock(t.Context(), project, export)
 	}
 	if diags.HasErrors() {
 		t.Fatal(diags)

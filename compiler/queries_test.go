@@ -48,7 +48,7 @@ func TestQueryCases(t *testing.T) {
 			onBothEngines(t, staysSchema, func(t *testing.T, d *database) {
 				for _, sql := range []string{`select a.id, b.id from stays a, stays b`, `select * from stays a, stays b`, `select id, city as "ID" from stays`} {
 					project, _ := d.project(queryBlock("q", sql))
-					files, diags := compiler.Lock(t.Context(), project)
+					files, diags := compiler.Lock(t.Context(), project, "")
 					if contains(t, printed(t, project, diags), "Error: ", `"id"`, "alias"); files != nil {
 						t.Errorf("%s was locked", sql)
 					}

@@ -41,7 +41,7 @@ func TestLockFileFollowsCodeThatWasNotSelected(t *testing.T) {
 	changes := func(d *database, body string, edits ...string) {
 		locked := func() string {
 			project, _ := d.project(body)
-			files, diags := compiler.Lock(t.Context(), project)
+			files, diags := compiler.Lock(t.Context(), project, "")
 			if diags.HasErrors() {
 				t.Fatal(diags)
 			}

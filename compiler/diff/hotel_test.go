@@ -85,7 +85,7 @@ func (h *hotel) try(t *testing.T, edits ...edit) (*plan.Snapshot, hcl.Diagnostic
 	project, diags := hcl.Load(dir)
 	if !diags.HasErrors() {
 		export := map[string]string{"oracle": filepath.Join(dir, "dictionary")}[h.engine]
-		_, diags = compiler.LockFrom(t.Context(), project, export)
+		_, diags = compiler.Lock(t.Context(), project, export)
 	}
 	if diags.HasErrors() {
 		return nil, diags

@@ -15,7 +15,7 @@ import (
 func lockedTools(t *testing.T, e *exporttest.Export, pb2 string) (tools []string) {
 	t.Helper()
 	project, _ := newFolders(t).imported("s.pb2", pb2)
-	if _, diags := compiler.LockFrom(t.Context(), project, e.Write(t)); diags.HasErrors() {
+	if _, diags := compiler.Lock(t.Context(), project, e.Write(t)); diags.HasErrors() {
 		t.Fatal(diags.Errs())
 	}
 	plans, diags := compiler.Resolve(project)
@@ -125,7 +125,7 @@ func TestAMisspeltToolThatIsToBeOffStaysAnError(t *testing.T) {
 			}
 		}`)
 	project, _ := hcl.Load(dir)
-	if _, diags := compiler.LockFrom(t.Context(), project, e.Write(t)); diags.HasErrors() {
+	if _, diags := compiler.Lock(t.Context(), project, e.Write(t)); diags.HasErrors() {
 		t.Fatal(diags)
 	}
 	plans, diags := compiler.Resolve(project)
