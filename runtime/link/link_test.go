@@ -179,7 +179,7 @@ func TestStatsPassRunningCalls(t *testing.T) {
 
 func TestStatsGiveUpOnHungServer(t *testing.T) {
 	ours, theirs := net.Pipe()
-	defer theirs.Close() //nolint:errcheck // it cannot fail
+	defer theirs.Close()                                       //nolint:errcheck // it cannot fail
 	go theirs.Write(appendHead(nil, &frame{kind: frameReady})) //nolint:errcheck // NewClient would fail
 	client, err := NewClient(ours)
 	if err != nil {
