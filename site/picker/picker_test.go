@@ -70,7 +70,7 @@ func (p project) list() *listing.Listing {
 func (p project) tools(blocks string) int {
 	p.t.Helper()
 	loaded := p.load(blocks)
-	_, diags := compiler.Lock(p.t.Context(), loaded)
+	_, diags := compiler.Lock(p.t.Context(), loaded, "")
 	plans, more := compiler.Resolve(loaded)
 	if diags = append(diags, more...); diags.HasErrors() {
 		p.t.Fatalf("%v\n%s", diags, blocks)
