@@ -3,7 +3,7 @@
 // Bench measures mcpdb through its gateway, beside Google's MCP Toolbox behind
 // nginx, and prints the results as Markdown.
 //
-//	go run ./bench [-workloads key,insert] [-rounds 5] [-duration 3s] [-connections 32]
+//	go run ./bench [-workloads key,insert] [-rounds 9] [-duration 1s] [-connections 32]
 //
 // Both sides have TLS, a bearer token, the same statements and a pool of ten.
 // They take turns, every reply is checked, and each figure is the median of its
@@ -66,8 +66,8 @@ func parseFlags() options {
 	for _, w := range workloads {
 		names = append(names, w.name)
 	}
-	flag.IntVar(&o.rounds, "rounds", 5, "rounds for each side")
-	flag.DurationVar(&o.duration, "duration", 3*time.Second, "length of a round, and of the warm-up")
+	flag.IntVar(&o.rounds, "rounds", 9, "rounds for each side")
+	flag.DurationVar(&o.duration, "duration", time.Second, "length of a round, and of the warm-up")
 	flag.IntVar(&o.connections, "connections", 32, "connections, each with one call in flight")
 	flag.Func("workloads", "comma-separated `list` (default "+strings.Join(names, ",")+")", func(list string) error {
 		o.workloads = nil

@@ -253,3 +253,11 @@ func TestPropertyName(t *testing.T) {
 		t.Errorf("two long names became %q and %q", a, b)
 	}
 }
+
+func TestOffsetCannotCarryAYearOutOfRange(t *testing.T) {
+	for _, text := range []string{"9999-12-31T23:00-02:00", "0001-01-01T00:00+01:00"} {
+		if _, err := (&value.Type{Kind: value.TimestampTZ}).Parse(text); err == nil || !strings.Contains(err.Error(), "must be in the years 1 to 9999") {
+			t.Errorf("%s gave %v", text, err)
+		}
+	}
+}

@@ -81,14 +81,16 @@ func TestIn(t *testing.T) {
 }
 
 func TestInRefuses(t *testing.T) {
+	anyYear := *zoned // so that decoding lets it through
+	anyYear.Infinite = true
 	many := func(item string, count int) string { return "[" + strings.Repeat(item+",", count-1) + item + "]" }
 	tests := []struct {
 		typ        *value.Type
 		form       tool.Form
 		json, want string
 	}{
-		{zoned, "", `"9999-12-31T23:00-02:00"`, "must be in the years 1 to 9999"},
-		{zoned, "", `"0001-01-01T00:00+01:00"`, "must be in the years 1 to 9999"},
+		{&anyYear, "", `"9999-12-31T23:00-02:00"`, `"p" must be in the years 1 to 9999`},
+		{&anyYear, "", `"0001-01-01T00:00+01:00"`, `"p" must be in the years 1 to 9999`},
 		{list(object), tool.Texts, `[null,{"day":"1582-10-10"}]`, `"p[1].day" must not be from 5 to 14 October 1582`},
 		{list(text), tool.Texts, `["` + strings.Repeat("é", 4096) + `"]`, `"p[0]" must be at most 8191 bytes long`},
 		{list(raw), tool.Texts, `["` + strings.Repeat("AAAA", 1366) + `"]`, `"p[0]" must be at most 4095 bytes long`},
