@@ -5,9 +5,11 @@ package main
 import (
 	"cmp"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"log"
 	"os"
+	"os/exec"
 	"strings"
 	"time"
 )
@@ -74,7 +76,8 @@ func timeCommands(t *trial, tables int) (map[string][]float64, error) {
 		}
 		for _, line := range timedCommands {
 			start := time.Now()
-			if err := p.run(strings.Fields(line)...); err != nil {
+			// The account owns its tables, which check is there to object to.
+			if err := p.run(strings.Fields(line)...); err != nil && (line != "check" || !isFinding(err)) {
 				return nil, err
 			}
 			times[line] = append(times[line], time.Since(start).Seconds())
@@ -82,6 +85,11 @@ func timeCommands(t *trial, tables int) (map[string][]float64, error) {
 		log.Printf("  round %d, %d tables", round+1, tables)
 	}
 	return times, nil
+}
+
+func isFinding(err error) bool {
+	exit, ok := errors.AsType[*exec.ExitError](err)
+	return ok && exit.ExitCode() == 1
 }
 
 // editedServer gives one tool a description that Go's build cache has never seen.

@@ -96,7 +96,7 @@ var pgbenchRate = regexp.MustCompile(`tps = ([\d.]+)`)
 
 // floor has pgbench run the statement alone: no server on these cores could do better.
 func (v versus) floor(t *trial, ours *contender) error {
-	if err := t.write("pgbench.sql", v.variables+"\n"+v.query.sql); err != nil {
+	if err := t.write("pgbench.sql", v.variables+"\n"+v.query.sql+";\n"); err != nil {
 		return err
 	}
 	var rates []float64
