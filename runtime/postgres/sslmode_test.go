@@ -7,6 +7,9 @@ func TestRemoteDatabaseIsVerifiedByDefault(t *testing.T) {
 	for address, want := range map[string]bool{
 		"postgres://app@db.example.test/shop":                     true,
 		"postgres://app@192.0.2.1:5432/shop?search_path=a%20b":    true,
+		"postgres://app@db.example.test/shop#note":                true,
+		"postgres://app@db.example.test/shop?search_path=a#note":  true,
+		"postgres://app@db.example.test/shop?sslmode=":            true,
 		"postgres://app@localhost:1,db.example.test:2/shop":       true,
 		"postgres://app@localhost/shop?host=db.example.test":      true,
 		"postgres://app@db.example.test/shop?sslmode=verify-full": true,
