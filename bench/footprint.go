@@ -123,25 +123,25 @@ func runMemory(t *trial) error {
 	if err := cmp.Or(ordersErr, buildErr); err != nil {
 		return err
 	}
-	var kind *regexp.Regexp
-	idle := func(e endpoint, err error) (float64, error) {
-		if err == nil {
-			err = newContender("", e, rowByKey.calls(rowByKey.query.name, orders)[:1]).prove(t.ctx)
+	compare := func(title string, kind *regexp.Regexp) error {
+		idle := func(e endpoint, err error) (float64, error) {
+			if err == nil {
+				err = newContender("", e, rowByKey.calls(rowByKey.query.name, orders)[:1]).prove(t.ctx)
+			}
+			if err != nil {
+				return 0, err
+			}
+			time.Sleep(time.Second)
+			return megabytesOf(e.pids, kind)
 		}
-		if err != nil {
-			return 0, err
-		}
-		time.Sleep(time.Second)
-		return megabytesOf(e.pids, kind)
+		return t.inTurns(title, "MB",
+			func(t *trial) (float64, error) { return idle(p.in(t).startGateway()) },
+			func(t *trial) (float64, error) { return idle(t.startToolbox([]query{rowByKey.query})) })
 	}
-	ours := func(t *trial) (float64, error) { return idle(p.in(t).startGateway()) }
-	theirs := func(t *trial) (float64, error) { return idle(t.startToolbox([]query{rowByKey.query})) }
-	kind = resident
-	if err := t.inTurns("Idle memory, gateway and one server", "MB", ours, theirs); err != nil {
+	if err := compare("Idle memory, gateway and one server", resident); err != nil {
 		return err
 	}
-	kind = anonymous
-	return t.inTurns("Of that, what is not the programs' own files", "MB", ours, theirs)
+	return compare("Of that, what is not the programs' own files", anonymous)
 }
 
 // runFleet spreads the calls over fifty servers of one gateway.
